@@ -1,0 +1,3 @@
+add_subdirectory(rtfm)
+add_subdirectory(evaluate)
+add_subdirectory(synthesise)

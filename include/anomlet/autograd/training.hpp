@@ -1,0 +1,163 @@
+#pragma once
+
+#include <anomlet/autograd/tape.hpp>
+#include <anomlet/autograd/workspace.hpp>
+
+namespace anomlet {
+
+namespace detail {
+struct advance_step {
+  random::position* position;
+  ANOMLET_KERNEL void operator()(const auto&) const { ++position->step; }
+};
+}  // namespace detail
+
+/// The context for training. A step is `next_step()`, any operations, `backward(loss)`, then an optimiser.
+/// No part of that reads from the device, and a repeated step allocates nothing.
+template <backend B>
+class training : public workspace<B> {
+ public:
+  using scalar = typename B::scalar;
+  static constexpr bool is_training = true;
+
+  explicit training(B device = B{}, std::uint64_t seed = 0) : workspace<B>(std::move(device)) { seek({seed, 0}); }
+
+  /// Forgets the last step's operations and gradients, and moves on to fresh random numbers.
+  void next_step() {
+    rewind();
+    this->device().for_each(1, 1, detail::advance_step{position_.data()});
+  }
+
+  /// As `next_step`, but to a given step of a given run.
+  void seek(random::position to) {
+    rewind();
+    position_.write({&to, 1});
+  }
+
+  /// Uniform numbers that no other call in this step, or any other step, shares.
+  [[nodiscard]] formula::noise noise() { return {{}, position_.data(), draws_++}; }
+
+  /// A parameter's values, on the tape.
+  [[nodiscard]] tensor<B, 2> use(const parameter<B>& weights) {
+    tensor<B, 2> values = weights.values();
+    if (!values || !weights.learned()) return values;
+    values.gradient = sink_of(weights);
+    if (!values.gradient) {
+      values = watch(values);
+      used_.push_back({values.data(), values.gradient});
+    }
+    return values;
+  }
+
+  /// `x` as an input whose gradient is wanted.
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank> watch(tensor<B, Rank> x) {
+    x.gradient = {tape_.add_leaf({x.rows(), x.cols()}), step_};
+    return x;
+  }
+
+  /// Adds the gradient of `loss` to every parameter used and tensor watched in this step.
+  void backward(const tensor<B, 0>& loss) {
+    require(static_cast<bool>(loss.gradient), "backward: the loss depends on no parameter or watched tensor");
+    check(loss.gradient);
+    give(loss.gradient, this->evaluate(shape{1, 1}, 1));
+    tape_.run(*this);
+  }
+
+  /// In the parameter's stored order; empty if the loss did not depend on it.
+  [[nodiscard]] tensor<B, 2> gradient(const parameter<B>& weights) const {
+    const sink<B> found = sink_of(weights);
+    return found ? found.slot->sum : tensor<B, 2>{};
+  }
+
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank> gradient(const tensor<B, Rank>& watched) {
+    require(static_cast<bool>(watched.gradient), "gradient: the tensor is not watched");
+    check(watched.gradient);
+    const tensor<B, 2>& sum = watched.gradient.slot->sum;
+    return sum ? sum.alias(watched.shape(), sum.stride()) : this->evaluate(watched.shape(), 0);
+  }
+
+  // The rest is for writing operations.
+
+  /// Puts `output` on the tape if an input is. `backward(ctx, gradient)` owns the matrix it gets and may overwrite it.
+  template <std::size_t Rank, class Backward>
+  void record(tensor<B, Rank>& output, std::initializer_list<sink<B>> inputs, Backward backward) {
+    if (std::ranges::none_of(inputs, [](sink<B> input) { return static_cast<bool>(input); })) return;
+    for (const sink<B> input : inputs) check(input);
+    output.gradient = {tape_.add({output.rows(), output.cols()}, std::move(backward)), step_};
+  }
+
+  /// Adds `part` to a gradient, which may keep its memory: the caller must not use it again.
+  template <std::size_t Rank>
+  void give(sink<B> to, const tensor<B, Rank>& part) {
+    if (to) add(*to.slot, this->reshaped(part, to.slot->extents));
+  }
+
+  /// Adds a formula, shaped as the tensor's matrix, to a gradient.
+  void give(sink<B> to, formula::expression auto part) {
+    if (to) add(*to.slot, this->evaluate(to.slot->extents, part));
+  }
+
+  struct destination {
+    view<scalar> sum;
+    bool accumulate;  // false: the memory is fresh, and every element must be written
+  };
+  [[nodiscard]] destination open(sink<B> to) {
+    const bool started = static_cast<bool>(to.slot->sum);
+    if (!started) to.slot->sum = this->empty(to.slot->extents);
+    return {to.slot->sum.writable(), started};
+  }
+  /// A gradient to add to in part.
+  [[nodiscard]] view<scalar> open_zeroed(sink<B> to) {
+    const auto [sum, started] = open(to);
+    if (!started) assign(this->device(), sum, 0);
+    return sum;
+  }
+
+  /// Weights change every step, so no form of them is worth keeping.
+  void multiply_by_weights(const product& sizes, matrices<const scalar> left, const weight_form&, const auto& make,
+                           matrices<scalar> out) {
+    this->device().gemm(sizes, left, make().values().stack(sizes.depth), out);
+  }
+
+ private:
+  struct parameter_use {
+    const scalar* values;
+    sink<B> gradient;
+  };
+
+  void rewind() {
+    tape_.rewind();
+    used_.clear();
+    step_ = unique_stamp();
+    draws_ = 0;
+  }
+
+  void check(sink<B> input) const {
+    require(!input || (input.step == step_ && !input.slot->spent),
+            "a tensor from an earlier step, a finished backward pass or another context is used again; "
+            "take its detached() values");
+  }
+
+  [[gnu::noinline]] void add(gradient_slot<B>& slot, tensor<B, 2> part) {
+    if (slot.sum) {
+      assign(this->device(), slot.sum.writable(), each(slot.sum) + each(part));
+    } else {
+      slot.sum = std::move(part);
+    }
+  }
+
+  [[nodiscard]] sink<B> sink_of(const parameter<B>& weights) const {
+    const auto found = std::ranges::find(used_, weights.values().data(), &parameter_use::values);
+    return found == used_.end() ? sink<B>{} : found->gradient;
+  }
+
+  buffer<B, random::position> position_{1};
+  tape<B, training> tape_;
+  std::vector<parameter_use> used_;
+  std::uint64_t step_ = 0;
+  std::uint64_t draws_ = 0;
+};
+
+}  // namespace anomlet

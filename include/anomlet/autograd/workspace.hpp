@@ -1,0 +1,98 @@
+#pragma once
+
+#include <anomlet/autograd/parameter.hpp>
+
+namespace anomlet {
+
+/// What training and inference share: a device and the memory of intermediate tensors. One thread uses it at a time.
+template <backend B>
+class workspace {
+ public:
+  using backend_type = B;
+  using scalar = typename B::scalar;
+
+  explicit workspace(B device) : device_(std::move(device)) {}
+
+  [[nodiscard]] B& device() { return device_; }
+  [[nodiscard]] const arena<B>& memory() const { return memory_; }
+
+  template <class T = scalar, std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank, T> empty(shape<Rank> extents, index_t padding = 0) {
+    const index_t stride = extents.cols() + padding;
+    auto storage = memory_.borrow(extents.rows() * stride * index_t{sizeof(T)});
+    T* const data = static_cast<T*>(storage.data());
+    return {data, extents, stride, std::move(storage)};
+  }
+
+  /// A copy of host values.
+  template <class T = scalar, std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank, T> upload(std::span<const std::type_identity_t<T>> values, shape<Rank> extents) {
+    require(std::ssize(values) == extents.size(), "upload: ", values.size(), " values given for ", extents);
+    auto copy = empty<T>(extents);
+    B::upload(copy.writable().data, values.data(), values.size_bytes());
+    return copy;
+  }
+
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank> evaluate(shape<Rank> extents, formula::operand auto value) {
+    auto out = empty(extents);
+    assign(device_, out.writable(), value);
+    return out;
+  }
+
+  /// Evaluates a formula of the shape of `x`, over `x` itself if no one else holds it.
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank> evaluate_over(const tensor<B, Rank>& x, formula::operand auto value) {
+    auto out = x.expendable() ? x.detached() : empty(x.shape());
+    assign(device_, out.writable(), value);
+    return out;
+  }
+
+  /// The sum of each row of a formula of the given shape: that shape without its last axis.
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank - 1> sum_rows(shape<Rank> extents, formula::expression auto value) {
+    auto sums = empty(extents.without(Rank - 1));
+    device_.sum_rows(sums.writable().data, extents.rows(), extents.cols(), value);
+    return sums;
+  }
+
+  /// The sum of each column of a formula of the given shape, as [1, columns].
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, 2> sum_columns(shape<Rank> extents, formula::expression auto value) {
+    auto sums = empty(shape{1, extents.cols()});
+    device_.sum_columns(sums.writable().data, extents.rows(), extents.cols(), value);
+    return sums;
+  }
+
+  /// The same values under other extents, not on the tape. Copies only if the rows have gaps and change length.
+  template <std::size_t Rank, std::size_t Other>
+  [[nodiscard]] tensor<B, Other> reshaped(const tensor<B, Rank>& x, shape<Other> extents) {
+    require(extents.size() == x.size(), "reshape: ", x.shape(), " cannot become ", extents);
+    if (extents.cols() == x.cols()) return x.alias(extents, x.stride());
+    return (x.contiguous() ? x : evaluate(x.shape(), each(x))).alias(extents, extents.cols());
+  }
+
+ private:
+  B device_;
+  arena<B> memory_;
+};
+
+/// Names one rearrangement of a parameter's values, such as a band of its Winograd transform.
+struct weight_form {
+  const void* values = nullptr;
+  std::uint64_t version = 0;
+  index_t layout = 0;
+  index_t band = 0;
+};
+
+/// A `training` or an `inference` context.
+template <class C>
+concept context = std::derived_from<C, workspace<typename C::backend_type>> && requires {
+  { C::is_training } -> std::convertible_to<bool>;
+};
+
+/// A context on the back end `B`.
+template <class C, class B>
+concept pass = context<C> && std::same_as<typename C::backend_type, B>;
+
+}  // namespace anomlet

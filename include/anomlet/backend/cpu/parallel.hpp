@@ -1,0 +1,68 @@
+#pragma once
+
+#include <anomlet/core/config.hpp>
+#include <atomic>
+#include <cstdint>
+
+#if defined(_OPENMP)
+#include <omp.h>
+#endif
+#if defined(__SSE2__)
+#include <xmmintrin.h>
+#endif
+
+namespace anomlet::cpu_detail {
+
+/// Weight decay breeds denormals, which are slow. This treats them as zero, and then restores the caller's mode.
+class flush_denormals {
+ public:
+  flush_denormals() { set_mode(saved_ | flush_bits); }
+  flush_denormals(const flush_denormals&) = delete;
+  flush_denormals& operator=(const flush_denormals&) = delete;
+  ~flush_denormals() { set_mode(saved_); }
+
+ private:
+#if defined(__SSE2__)
+  static constexpr unsigned flush_bits = 0x8040;
+  static unsigned mode() { return _mm_getcsr(); }
+  static void set_mode(unsigned bits) { _mm_setcsr(bits); }
+#else
+  static constexpr unsigned flush_bits = 0;
+  static unsigned mode() { return 0; }
+  static void set_mode(unsigned) {}
+#endif
+  unsigned saved_ = mode();
+};
+
+inline int default_threads() {
+#if defined(_OPENMP)
+  return omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
+/// The library's one parallel loop; it takes a function pointer so that it is compiled once.
+inline void run_tasks(int threads, index_t tasks, const void* state, void (*run)(const void*, index_t, int)) {
+  std::atomic<index_t> next{0};
+  const auto work = [&](int worker) {
+    const flush_denormals mode;
+    for (index_t task = 0; (task = next.fetch_add(1, std::memory_order_relaxed)) < tasks;) run(state, task, worker);
+  };
+  if (threads == 1 || tasks <= 1) return work(0);
+#if defined(_OPENMP)
+#pragma omp parallel num_threads(threads)
+  work(omp_get_thread_num());
+#else
+  work(0);
+#endif
+}
+
+/// Calls `body(task, worker)` for each task in [0, tasks), where worker < threads. `body` must not throw.
+template <class Body>
+void parallel_for(int threads, index_t tasks, const Body& body) {
+  run_tasks(threads, tasks, &body,
+            [](const void* state, index_t task, int worker) { (*static_cast<const Body*>(state))(task, worker); });
+}
+
+}  // namespace anomlet::cpu_detail

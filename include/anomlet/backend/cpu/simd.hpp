@@ -1,0 +1,124 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <anomlet/core/random.hpp>
+#include <limits>
+
+// g++ 12 warns about its own AVX-512 intrinsics, and about vector types as template arguments.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wignored-attributes"
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
+namespace anomlet::cpu_detail {
+
+namespace packets = Eigen::internal;
+
+/// An Eigen packet that behaves like a number.
+template <class T>
+struct simd {
+  using packet = typename packets::packet_traits<T>::type;
+  static constexpr index_t lanes = packets::packet_traits<T>::size;
+  packet raw;
+
+  simd() = default;
+  ANOMLET_KERNEL simd(T value) : raw(packets::pset1<packet>(value)) {}
+  ANOMLET_KERNEL static simd of(packet value) {
+    simd wrapped;
+    wrapped.raw = value;
+    return wrapped;
+  }
+  ANOMLET_KERNEL static simd load(const T* from) { return of(packets::ploadu<packet>(from)); }
+  ANOMLET_KERNEL void store(T* to) const { packets::pstoreu(to, raw); }
+
+  [[gnu::noinline]] static simd load_first(const T* from, index_t count) {
+    T values[lanes] = {};
+    std::copy_n(from, count, values);
+    return load(values);
+  }
+  [[gnu::noinline]] void store_first(T* to, index_t count) const {
+    T values[lanes];
+    store(values);
+    std::copy_n(values, count, to);
+  }
+
+  ANOMLET_KERNEL friend simd operator+(simd a, simd b) { return of(packets::padd(a.raw, b.raw)); }
+  ANOMLET_KERNEL friend simd operator-(simd a, simd b) { return of(packets::psub(a.raw, b.raw)); }
+  ANOMLET_KERNEL friend simd operator*(simd a, simd b) { return of(packets::pmul(a.raw, b.raw)); }
+  ANOMLET_KERNEL friend simd operator/(simd a, simd b) { return of(packets::pdiv(a.raw, b.raw)); }
+  ANOMLET_KERNEL friend simd operator<(simd a, simd b) { return of(packets::pcmp_lt(a.raw, b.raw)); }
+  ANOMLET_KERNEL friend simd multiply_add(simd a, simd b, simd c) { return of(packets::pmadd(a.raw, b.raw, c.raw)); }
+
+  // clang-format off
+  [[nodiscard]] ANOMLET_KERNEL simd select(simd yes, simd no) const { return of(packets::pselect(raw, yes.raw, no.raw)); }
+  [[nodiscard]] ANOMLET_KERNEL simd abs() const { return of(packets::pabs(raw)); }
+  [[nodiscard]] ANOMLET_KERNEL simd exp() const { return of(packets::pexp(raw)); }
+  [[nodiscard]] ANOMLET_KERNEL simd log() const { return of(packets::plog(raw)); }
+  [[nodiscard]] ANOMLET_KERNEL T sum() const { return packets::predux(raw); }
+  // clang-format on
+
+  /// Eigen refines an estimate of the reciprocal root, which turns infinity into NaN.
+  [[nodiscard]] ANOMLET_KERNEL simd sqrt() const {
+    return (simd(std::numeric_limits<T>::max()) < *this).select(*this, of(packets::psqrt(raw)));
+  }
+};
+
+/// Transposes a square of `lanes` rows and columns.
+template <class T>
+void transpose_square(const T* from, index_t from_stride, T* to, index_t to_stride) {
+  packets::PacketBlock<typename simd<T>::packet, simd<T>::lanes> square;
+  for (index_t i = 0; i < simd<T>::lanes; ++i) square.packet[i] = simd<T>::load(from + i * from_stride).raw;
+  packets::ptranspose(square);
+  for (index_t i = 0; i < simd<T>::lanes; ++i) simd<T>::of(square.packet[i]).store(to + i * to_stride);
+}
+
+/// A kernel's position: a packet of neighbouring columns in one row. Only a row's last one may be `Partial`.
+template <class T, bool Partial>
+struct cursor {
+  using scalar = T;
+  using value = simd<T>;
+  index_t row;
+  index_t col;
+  index_t count = value::lanes;
+
+  ANOMLET_KERNEL value load(const T* line) const {
+    return Partial ? value::load_first(line + col, count) : value::load(line + col);
+  }
+  ANOMLET_KERNEL void store(T* line, value x) const {
+    Partial ? x.store_first(line + col, count) : x.store(line + col);
+  }
+  [[nodiscard]] ANOMLET_KERNEL value columns() const {
+    return value::of(packets::plset<typename value::packet>(static_cast<T>(col)));
+  }
+  [[nodiscard]] ANOMLET_KERNEL value uniform(std::uint64_t key) const {
+    T values[value::lanes];
+    const auto first = static_cast<std::uint32_t>(col);
+#if defined(_OPENMP)
+#pragma omp simd simdlen(16)
+#endif
+    for (int lane = 0; lane < value::lanes; ++lane) {
+      values[lane] = random::uniform<T>(key, first + static_cast<std::uint32_t>(lane));
+    }
+    return value::load(values);
+  }
+  /// `x` with the lanes past the row's end set to zero.
+  [[nodiscard]] ANOMLET_KERNEL value inside(value x) const {
+    if constexpr (!Partial) return x;
+    return (value::of(packets::plset<typename value::packet>(0)) < value(static_cast<T>(count))).select(x, T{0});
+  }
+};
+
+/// Calls `visit` with each cursor that covers the columns [first, last) of a row.
+template <class T, class Visit>
+ANOMLET_KERNEL void sweep(index_t row, index_t first, index_t last, const Visit& visit) {
+  index_t col = first;
+  for (; col + simd<T>::lanes <= last; col += simd<T>::lanes) visit(cursor<T, false>{row, col});
+  if (col < last) visit(cursor<T, true>{row, col, last - col});
+}
+
+}  // namespace anomlet::cpu_detail
+
+#pragma GCC diagnostic pop

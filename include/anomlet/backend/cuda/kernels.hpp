@@ -1,0 +1,36 @@
+#pragma once
+
+#include <anomlet/backend/portable/lanes.hpp>
+#include <cub/block/block_reduce.cuh>
+
+namespace anomlet::cuda_detail {
+
+using cursor = portable::cursor<float, 4>;
+inline constexpr int block_size = 256;
+
+/// threadIdx.x runs along a row, so that a warp's accesses coalesce; blockIdx.x has the range for any row count.
+template <class Kernel>
+__global__ void __launch_bounds__(block_size) visit_each(index_t rows, index_t cols, const Kernel kernel) {
+  const index_t row = index_t{blockIdx.x} * blockDim.y + threadIdx.y;
+  if (row >= rows) return;
+  const index_t step = index_t{gridDim.y} * blockDim.x * cursor::width;
+  for (index_t col = (index_t{blockIdx.y} * blockDim.x + threadIdx.x) * cursor::width; col < cols; col += step) {
+    kernel(cursor::at(row, col, cols));
+  }
+}
+
+/// One block a row.
+template <int Threads, class F>
+__global__ void __launch_bounds__(Threads) sum_each_row(float* out, index_t cols, const F value) {
+  using reduction = cub::BlockReduce<float, Threads>;
+  __shared__ typename reduction::TempStorage storage;
+  float sum = 0;
+  for (index_t col = threadIdx.x * cursor::width; col < cols; col += Threads * cursor::width) {
+    const cursor at = cursor::at(blockIdx.x, col, cols);
+    sum += at.sum(value(at));
+  }
+  sum = reduction(storage).Sum(sum);
+  if (threadIdx.x == 0) out[blockIdx.x] = sum;
+}
+
+}  // namespace anomlet::cuda_detail

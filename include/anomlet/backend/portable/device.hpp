@@ -1,0 +1,74 @@
+#pragma once
+
+#include <anomlet/backend/portable/lanes.hpp>
+#include <anomlet/backend/portable/primitives.hpp>
+
+namespace anomlet::portable {
+
+/// A back end built on a driver that supplies storage, `for_each`, `sum_rows` and a column-major `blas`.
+/// Products take their factors as `Driver::factor`; if that is narrower than the scalar, they are rounded first.
+template <class Driver>
+class device : public Driver {
+  using T = typename Driver::scalar;
+  using factor = typename Driver::factor;
+  using memory = typename Driver::memory;
+
+ public:
+  using Driver::Driver;
+
+  struct packed {
+    buffer<memory, factor> storage;
+    matrices<const factor> stack;
+  };
+
+  template <formula::expression F>
+  void sum_columns(T* out, index_t rows, index_t cols, const F& value) {
+    portable::sum_columns(*this, partial_sums_, out, rows, cols, value);
+  }
+
+  void top_k(view<const T> keys, const position_t* lengths, view<position_t> picks) {
+    this->for_each(keys.rows * keys.cols, 1, place_by_rank<T>{keys, lengths, picks});
+  }
+
+  void pack(const product& sizes, matrices<const T> right, packed& into) {
+    into.stack = converted<factor>(*this, right, sizes.batch, sizes.depth, sizes.cols,
+                                   [&](index_t count) { return into.storage.reserve(static_cast<std::size_t>(count)); });
+  }
+
+  void gemm(const product& sizes, matrices<const T> left, matrices<const T> right, matrices<T> out) {
+    multiply(sizes, left, as_factor(right, sizes.batch, sizes.depth, sizes.cols, rounded_right_), out);
+  }
+  void gemm(const product& sizes, matrices<const T> left, const packed& right, matrices<T> out) {
+    multiply(sizes, left, right.stack, out);
+  }
+
+ private:
+  matrices<const factor> as_factor(matrices<const T> stack, index_t batch, index_t rows, index_t cols,
+                                   scratch<memory, factor>& space) {
+    if constexpr (std::same_as<factor, T>) {
+      return stack;
+    } else {
+      return converted<factor>(*this, stack, batch, rows, cols, [&](index_t count) { return space.reserve(count); });
+    }
+  }
+
+  void multiply(const product& sizes, matrices<const T> left, matrices<const factor> right, matrices<T> out) {
+    if (sizes.batch * sizes.rows * sizes.cols == 0) return;
+    if (sizes.depth == 0) {  // BLAS libraries differ on empty sums
+      for (index_t entry = 0; entry < sizes.batch && !sizes.accumulate; ++entry) {
+        const view<T> zeros{out.at(entry, 0, 0), sizes.rows, sizes.cols, out.row_stride};
+        this->for_each(sizes.rows, sizes.cols, formula::assignment<T, formula::constant>{zeros, {}});
+      }
+      return;
+    }
+    const auto ready = as_factor(left, sizes.batch, sizes.rows, sizes.depth, rounded_left_);
+    this->blas(as_blas(sizes, ready, right, out), static_cast<T>(sizes.scale), right.data, ready.data,
+               sizes.accumulate ? T{1} : T{0}, out.data);
+  }
+
+  scratch<memory, T> partial_sums_;
+  scratch<memory, factor> rounded_left_;
+  scratch<memory, factor> rounded_right_;
+};
+
+}  // namespace anomlet::portable

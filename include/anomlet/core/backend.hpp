@@ -1,0 +1,48 @@
+#pragma once
+
+#include <anomlet/core/formula.hpp>
+#include <cstdint>
+
+namespace anomlet {
+
+/// A place in a sequence, as stored on a device. -1 is "none".
+using position_t = std::int32_t;
+
+/// How a back end likes large operations cut up.
+struct backend_tuning {
+  index_t band_width;     // output channels of a convolution that are worked on together
+  index_t training_run;   // and its tiles, in training
+  index_t inference_run;  // and in inference
+  bool exact_products;    // false if products round their factors, which rules out schemes that amplify rounding
+};
+
+/// Storage and six primitives; see docs/architecture.md for what each must do. All the maths is written on these.
+template <class B>
+concept backend = std::floating_point<typename B::scalar> && std::default_initializable<typename B::packed> &&
+                  requires(B device, void* memory, std::size_t bytes, index_t count, typename B::scalar* out,
+                           formula::constant value, formula::assignment<typename B::scalar, formula::constant> kernel,
+                           product sizes, matrices<const typename B::scalar> factor,
+                           matrices<typename B::scalar> result, typename B::packed weights,
+                           view<const typename B::scalar> keys, const position_t* lengths, view<position_t> picks) {
+                    { B::tuning } -> std::convertible_to<backend_tuning>;
+                    { B::allocate(bytes) } -> std::same_as<void*>;
+                    B::release(memory);
+                    B::upload(memory, memory, bytes);
+                    B::download(memory, memory, bytes);
+                    device.for_each(count, count, kernel);
+                    device.sum_rows(out, count, count, value);
+                    device.sum_columns(out, count, count, value);
+                    device.gemm(sizes, factor, factor, result);
+                    device.pack(sizes, factor, weights);
+                    device.gemm(sizes, factor, weights, result);
+                    device.top_k(keys, lengths, picks);
+                  };
+
+/// out = value, in one pass. `out` may be one of the formula's own operands.
+template <backend B, formula::operand F>
+void assign(B& device, view<typename B::scalar> out, F value) {
+  using expression = decltype(formula::lift(value));
+  device.for_each(out.rows, out.cols, formula::assignment<typename B::scalar, expression>{out, formula::lift(value)});
+}
+
+}  // namespace anomlet

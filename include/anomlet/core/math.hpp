@@ -1,0 +1,69 @@
+#pragma once
+
+#include <anomlet/core/config.hpp>
+#include <cmath>
+#include <concepts>
+
+/// Functions of a kernel's values, which are plain scalars on a GPU and SIMD packets on a CPU.
+namespace anomlet::math {
+
+#define ANOMLET_FUNCTION(name)                                 \
+  struct name##_function {                                     \
+    template <class V>                                         \
+    ANOMLET_KERNEL V operator()(V x) const {                   \
+      if constexpr (std::floating_point<V>) return std::name(x); \
+      else return x.name();                                    \
+    }                                                          \
+  };
+ANOMLET_FUNCTION(abs)
+ANOMLET_FUNCTION(exp)
+ANOMLET_FUNCTION(log)
+ANOMLET_FUNCTION(sqrt)
+#undef ANOMLET_FUNCTION
+
+#define ANOMLET_OPERATOR(name, symbol)                                    \
+  struct name {                                                           \
+    template <class V>                                                    \
+    ANOMLET_KERNEL auto operator()(V a, V b) const { return a symbol b; } \
+  };
+ANOMLET_OPERATOR(plus, +)
+ANOMLET_OPERATOR(minus, -)
+ANOMLET_OPERATOR(times, *)
+ANOMLET_OPERATOR(divided_by, /)
+ANOMLET_OPERATOR(less, <)
+#undef ANOMLET_OPERATOR
+
+template <class Mask, class V>
+ANOMLET_KERNEL V select(Mask condition, V yes, V no) {
+  if constexpr (std::floating_point<V>) {
+    return condition ? yes : no;
+  } else {
+    return condition.select(yes, no);
+  }
+}
+
+/// max(x, floor), except that a NaN stays one.
+struct at_least {
+  template <class V>
+  ANOMLET_KERNEL V operator()(V x, V floor) const {
+    return select(x < floor, floor, x);
+  }
+};
+
+struct square {
+  template <class V>
+  ANOMLET_KERNEL V operator()(V x) const {
+    return x * x;
+  }
+};
+
+/// The order of every top-k: larger keys first, NaN before all (so that it reaches the loss), ties by position.
+template <class T>
+constexpr bool ranks_before(T key, index_t position, T other_key, index_t other_position) {
+  const bool is_nan = key != key;
+  const bool other_is_nan = other_key != other_key;
+  if (is_nan != other_is_nan) return is_nan;
+  return key > other_key || (!(key < other_key) && position < other_position);
+}
+
+}  // namespace anomlet::math

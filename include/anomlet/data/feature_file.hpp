@@ -1,0 +1,99 @@
+#pragma once
+
+#include <anomlet/io/npy.hpp>
+#include <anomlet/io/table.hpp>
+#include <array>
+
+namespace anomlet::data {
+
+/// The first two axes of a three-axis feature file.
+enum class layout : std::uint8_t { time_crop, crop_time };
+
+/// One file of features: npy with two or three axes, or text with a snippet a line. Opening reads only its sizes.
+class feature_file {
+ public:
+  explicit feature_file(io::path file) : file_(std::move(file)) {
+    if (is_text()) {
+      const io::number_table table = read_table();
+      header_.extents = {table.rows, table.cols};
+    } else {
+      std::ifstream in = io::open(file_);
+      header_ = io::read_npy_header(in, source());
+    }
+    require(std::ranges::count(extents(), 0) == 0, source(), ": the video is empty: its shape is ", io::describe(extents()));
+    require(extents().size() == 2 || extents().size() == 3, source(), ": its shape is ", io::describe(extents()),
+            ", but features are [time, width], [time, crops, width] or [crops, time, width]");
+  }
+
+  layout order = layout::time_crop;
+
+  [[nodiscard]] const io::path& file() const { return file_; }
+  [[nodiscard]] std::string source() const { return file_.string(); }
+  [[nodiscard]] const std::vector<index_t>& extents() const { return header_.extents; }
+  [[nodiscard]] bool has_crop_axis() const { return extents().size() == 3; }
+  [[nodiscard]] index_t crops() const { return has_crop_axis() ? extents()[order == layout::time_crop ? 1 : 0] : 1; }
+  [[nodiscard]] index_t length() const { return extents()[has_crop_axis() && order == layout::crop_time ? 1 : 0]; }
+  [[nodiscard]] index_t width() const { return extents().back(); }
+
+  /// Reads `count` crops from `first` on into out[count, length, width], and checks that every value is finite.
+  void read(index_t first, index_t count, float* out) const {
+    const std::span<float> values(out, static_cast<std::size_t>(count * length() * width()));
+    if (is_text()) {
+      const io::number_table table = read_table();
+      require(table.values.size() == values.size(), source(), ": the file changed while it was in use");
+      std::ranges::transform(table.values, out, [](double value) { return static_cast<float>(value); });
+    } else {
+      read_npy(first, count, out);
+    }
+    if (const index_t bad = io::first_not_finite<float>(values); bad >= 0) {
+      fail(source(), ": snippet ", bad / width() % length(), ", crop ", first + bad / width() / length(), ", feature ",
+           bad % width(), " is ", std::isnan(out[bad]) ? "NaN" : "infinite or too large for float32");
+    }
+  }
+
+ private:
+  /// An axis of the file: the part of it that is wanted, and how far apart its entries go in the output.
+  struct axis {
+    index_t extent;
+    index_t first;
+    index_t count;
+    index_t step;
+  };
+
+  [[nodiscard]] bool is_text() const { return io::lower(file_.extension().string()) == ".txt"; }
+  [[nodiscard]] io::number_table read_table() const { return io::parse_number_table(io::read_text(file_), source()); }
+
+  void read_npy(index_t first, index_t count, float* out) const {
+    const axis crop{crops(), first, count, length() * width()};
+    const axis time{length(), 0, length(), width()};
+    std::array<axis, 3> axes{crop, time, axis{width(), 0, width(), 1}};
+    if (order == layout::time_crop) std::swap(axes[0], axes[1]);
+    if (header_.fortran_order) std::swap(axes[0], axes[2]);
+    // Fewer, longer reads when whole rows follow each other in both the file and the output.
+    if (axes[0].count == axes[0].extent && axes[1].extent == 1) std::swap(axes[0], axes[1]);
+    if (axes[1].count == axes[1].extent && axes[2].step == 1 && axes[1].step == axes[2].extent && axes[2].count == axes[2].extent) {
+      axes[2].count = axes[2].extent *= std::exchange(axes[1], {1, 0, 1, 0}).extent;
+    }
+    const auto& [outer, middle, inner] = axes;
+
+    const std::string name = source();
+    std::ifstream in = io::open(file_);
+    const bool direct = inner.step == 1 && inner.count == inner.extent;
+    std::vector<float> run(direct ? 0 : static_cast<std::size_t>(inner.extent));
+    index_t next = -1;
+    for (index_t i = 0; i < outer.count; ++i) {
+      for (index_t j = 0; j < middle.count; ++j) {
+        const index_t start = ((outer.first + i) * middle.extent + middle.first + j) * inner.extent;
+        if (start != std::exchange(next, start + inner.extent)) in.seekg(header_.offset + start * header_.type.bytes);
+        float* const target = out + i * outer.step + j * middle.step;
+        io::read_numbers<float>(in, header_.type, {direct ? target : run.data(), static_cast<std::size_t>(inner.extent)}, name);
+        for (index_t k = 0; k < inner.count && !direct; ++k) target[k * inner.step] = run[static_cast<std::size_t>(inner.first + k)];
+      }
+    }
+  }
+
+  io::path file_;
+  io::npy_header header_;
+};
+
+}  // namespace anomlet::data

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <anomlet/core/view.hpp>
+
+namespace anomlet::data {
+
+/// Where segment `i` of `segments` starts: NumPy's truncated `linspace`, which both models' authors use. It is not
+/// always `i * length / segments`.
+constexpr index_t segment_start(index_t i, index_t segments, index_t length) {
+  const double step = static_cast<double>(length) / static_cast<double>(segments);
+  return i == segments ? length : static_cast<index_t>(static_cast<double>(i) * step);
+}
+
+/// Averages the rows of `from` into those of `to`. A segment with no row of its own repeats the next one.
+inline void resample(view<const float> from, view<float> to) {
+  Eigen::ArrayXd sum(from.cols);
+  for (index_t segment = 0; segment < to.rows; ++segment) {
+    const index_t first = segment_start(segment, to.rows, from.rows);
+    const index_t count = std::max<index_t>(1, segment_start(segment + 1, to.rows, from.rows) - first);
+    sum.setZero();
+    for (index_t row = first; row < first + count; ++row) sum += Eigen::ArrayXf::Map(from[row], from.cols).cast<double>();
+    Eigen::ArrayXf::Map(to[segment], to.cols) = (sum * (1 / static_cast<double>(count))).cast<float>();
+  }
+}
+
+}  // namespace anomlet::data

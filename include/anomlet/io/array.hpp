@@ -1,0 +1,90 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <anomlet/io/file.hpp>
+#include <bit>
+#include <span>
+#include <vector>
+
+namespace anomlet::io {
+
+static_assert(std::endian::native == std::endian::little, "the file formats are written for little-endian machines");
+
+struct number_type {
+  char kind = 'f';  // f: float, B: bfloat, i: signed, u: unsigned or bool
+  index_t bytes = 4;
+  bool big_endian = false;
+};
+
+/// Calls `visit` with a value of the C++ type that matches, if there is one.
+inline bool with_number_type(number_type type, const auto& visit) {
+  const auto is = [&]<class T>(char kind, T example) {
+    if (type.kind != kind || type.bytes != sizeof(T)) return false;
+    visit(example);
+    return true;
+  };
+  return is('f', float{}) || is('f', double{}) || is('f', Eigen::half{}) || is('B', Eigen::bfloat16{}) ||
+         is('i', std::int8_t{}) || is('i', std::int16_t{}) || is('i', std::int32_t{}) || is('i', std::int64_t{}) ||
+         is('u', std::uint8_t{}) || is('u', std::uint16_t{}) || is('u', std::uint32_t{}) || is('u', std::uint64_t{});
+}
+
+/// An array within a file.
+struct stored_array {
+  number_type type;
+  std::vector<index_t> extents;
+  index_t offset = 0;  // of its first byte
+
+  /// The number of values. Callers check `fits_within` first, so this cannot overflow.
+  [[nodiscard]] index_t size() const {
+    if (std::ranges::count(extents, 0) > 0) return 0;
+    index_t count = 1;
+    for (const index_t extent : extents) count *= extent;
+    return count;
+  }
+
+  [[nodiscard]] bool fits_within(index_t file_bytes) const {
+    if (offset < 0 || offset > file_bytes || std::ranges::any_of(extents, [](index_t n) { return n < 0; })) return false;
+    if (std::ranges::count(extents, 0) > 0) return true;
+    index_t room = (file_bytes - offset) / type.bytes;
+    for (const index_t extent : extents) room /= extent;
+    return room > 0;
+  }
+};
+
+inline std::string describe(const std::vector<index_t>& extents) {
+  std::string text;
+  for (const index_t extent : extents) text += (text.empty() ? "" : ", ") + std::to_string(extent);
+  return '[' + text + ']';
+}
+
+/// Reads the stream's next values, converting them from `type`.
+template <std::floating_point T>
+void read_numbers(std::istream& in, number_type type, std::span<T> into, std::string_view source) {
+  if (type.kind == 'f' && type.bytes == sizeof(T) && !type.big_endian) {
+    return read_exactly(in, into.data(), static_cast<index_t>(into.size_bytes()), source);
+  }
+  with_number_type(type, [&]<class Stored>(Stored) {
+    constexpr std::size_t piece = 2048;
+    Stored values[piece];
+    for (std::size_t done = 0; done < into.size(); done += piece) {
+      const std::size_t count = std::min(piece, into.size() - done);
+      read_exactly(in, values, static_cast<index_t>(count * sizeof(Stored)), source);
+      for (std::size_t i = 0; i < count && type.big_endian; ++i) {
+        std::ranges::reverse(std::as_writable_bytes(std::span(values + i, 1)));
+      }
+      for (std::size_t i = 0; i < count; ++i) into[done + i] = static_cast<T>(values[i]);
+    }
+  });
+}
+
+/// The first value that is NaN or infinite, or -1.
+template <std::floating_point T>
+index_t first_not_finite(std::span<const T> values) {
+  const auto is_bad = [](T value) { return !(std::abs(value) <= std::numeric_limits<T>::max()); };
+  int any = 0;  // a pass with no early exit vectorises
+  for (const T value : values) any |= static_cast<int>(is_bad(value));
+  return any == 0 ? -1 : std::ranges::find_if(values, is_bad) - values.begin();
+}
+
+}  // namespace anomlet::io

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <anomlet/core/config.hpp>
+#include <anomlet/core/error.hpp>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+#include <utility>
+
+namespace anomlet::io {
+
+using std::filesystem::path;
+
+inline std::string last_system_error() { return std::generic_category().message(errno); }
+
+inline std::ifstream open(const path& file) {
+  require(!std::filesystem::is_directory(file), file.string(), ": this is a folder, not a file");
+  std::ifstream in(file, std::ios::binary);
+  if (!in) fail(file.string(), ": cannot open it: ", last_system_error());
+  return in;
+}
+
+/// The stream's length in bytes. It is left at its start.
+inline index_t length_of(std::istream& in) {
+  const index_t length = in.seekg(0, std::ios::end).tellg();
+  in.seekg(0);
+  return length;
+}
+
+inline void read_exactly(std::istream& in, void* into, index_t bytes, std::string_view source) {
+  require(static_cast<bool>(in.read(static_cast<char*>(into), bytes)), source, ": the file is truncated");
+}
+
+inline std::string read_text(const path& file) {
+  constexpr std::size_t limit = std::size_t{1} << 30U;
+  std::ifstream in = open(file);
+  std::string text;
+  for (char piece[1U << 16U]; in.read(piece, sizeof piece).gcount() > 0;) {
+    text.append(piece, static_cast<std::size_t>(in.gcount()));
+    require(text.size() <= limit, file.string(), ": the limit for a text file is 1 GiB");
+  }
+  return text;
+}
+
+enum class durability : std::uint8_t {
+  survives_kill,       // the name never shows part of a file while the system stays up
+  survives_power_cut,  // nor after it goes down; this waits for the disk
+};
+
+/// A file that appears under its name whole, on `commit`, or not at all.
+class atomic_file {
+ public:
+  explicit atomic_file(path target) : target_(std::move(target)), partial_(target_.string() + ".partial") {
+    descriptor_ = ::open(partial_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+    check(descriptor_ >= 0);
+  }
+  atomic_file(const atomic_file&) = delete;
+  atomic_file& operator=(const atomic_file&) = delete;
+  ~atomic_file() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+    if (!committed_) ::unlink(partial_.c_str());
+  }
+
+  void write(const void* data, std::size_t bytes) {
+    for (const char* next = static_cast<const char*>(data); bytes > 0;) {
+      const ssize_t written = ::write(descriptor_, next, bytes);
+      if (written < 0 && errno == EINTR) continue;
+      check(written > 0);
+      next += written;
+      bytes -= static_cast<std::size_t>(written);
+    }
+  }
+  void write(std::string_view text) { write(text.data(), text.size()); }
+
+  void commit(durability level = durability::survives_power_cut) {
+    if (level == durability::survives_power_cut) check(::fsync(descriptor_) == 0);
+    check(::close(std::exchange(descriptor_, -1)) == 0);
+    check(::rename(partial_.c_str(), target_.c_str()) == 0);
+    committed_ = true;
+  }
+
+ private:
+  void check(bool succeeded) const {
+    if (!succeeded) fail(target_.string(), ": cannot write it: ", last_system_error());
+  }
+
+  path target_;
+  path partial_;
+  int descriptor_ = -1;
+  bool committed_ = false;
+};
+
+inline void write_text(const path& file, std::string_view text) {
+  atomic_file out(file);
+  out.write(text);
+  out.commit();
+}
+
+inline void make_folder(const path& folder) {
+  std::error_code problem;
+  std::filesystem::create_directories(folder, problem);
+  if (problem) fail(folder.string(), ": cannot make this folder: ", problem.message());
+}
+
+}  // namespace anomlet::io

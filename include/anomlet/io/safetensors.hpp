@@ -1,0 +1,132 @@
+#pragma once
+
+#include <anomlet/core/named_array.hpp>
+#include <anomlet/io/array.hpp>
+#include <anomlet/io/text.hpp>
+#include <map>
+#include <nlohmann/json.hpp>
+
+/// The safetensors format: the length of a JSON header, the header, then each tensor's values in C order.
+namespace anomlet::io {
+
+using metadata = std::map<std::string, std::string>;
+
+struct safetensors_header {
+  std::map<std::string, stored_array> tensors;
+  io::metadata metadata;
+};
+
+/// Parses JSON from a file that may be hostile: nesting is limited, so that no walk of the result overflows the stack.
+inline nlohmann::json parse_shallow_json(std::string_view text, std::string_view source) {
+  return nlohmann::json::parse(text, [source](int depth, auto, const auto&) {
+    require(depth <= 8, source, ": its JSON is nested too deeply");
+    return true;
+  });
+}
+
+namespace detail {
+
+inline stored_array describe_tensor(const nlohmann::json& entry, index_t start, index_t file_bytes, const std::string& where) {
+  static const std::map<std::string, number_type> types{
+      {"F64", {'f', 8}}, {"F32", {'f', 4}}, {"F16", {'f', 2}}, {"BF16", {'B', 2}}, {"I64", {'i', 8}},
+      {"I32", {'i', 4}}, {"I16", {'i', 2}}, {"I8", {'i', 1}},  {"U8", {'u', 1}},   {"BOOL", {'u', 1}}};
+  const auto name = entry.at("dtype").get<std::string>();
+  require(types.contains(name), where, " has the unsupported type ", excerpt(name));
+  const auto whole_numbers = [&](const char* key) {
+    require(std::ranges::all_of(entry.at(key), &nlohmann::json::is_number_unsigned), where, " has a malformed ", key);
+    return entry.at(key).get<std::vector<index_t>>();
+  };
+  const auto bounds = whole_numbers("data_offsets");
+  require(bounds.size() == 2 && bounds[0] >= 0 && bounds[0] <= bounds[1], where, " has malformed data_offsets");
+  require(bounds[1] <= file_bytes - start, where, " ends past the end of the file, which is truncated");
+  stored_array array{types.at(name), whole_numbers("shape"), start + bounds[0]};
+  require(array.fits_within(file_bytes) && array.size() * array.type.bytes == bounds[1] - bounds[0], where,
+          " has the shape ", describe(array.extents), " but ", bounds[1] - bounds[0], " bytes");
+  return array;
+}
+
+}  // namespace detail
+
+/// Reads the header, and checks that the file holds every tensor that it claims.
+inline safetensors_header read_safetensors_header(std::istream& in, const std::string& source) {
+  constexpr std::uint64_t header_limit = 16U << 20U;
+  const index_t file_bytes = length_of(in);
+  std::uint64_t header_bytes = 0;
+  read_exactly(in, &header_bytes, sizeof header_bytes, source);
+  require(in.peek() == '{' && header_bytes <= header_limit, source,
+          ": this is not a safetensors file; a PyTorch checkpoint converts with safetensors.torch.save_file");
+  const auto start = static_cast<index_t>(header_bytes + sizeof header_bytes);
+  require(start <= file_bytes, source, ": the file is truncated within its header");
+  std::string text(header_bytes, ' ');
+  read_exactly(in, text.data(), std::ssize(text), source);
+
+  safetensors_header header;
+  try {
+    const nlohmann::json entries = parse_shallow_json(text, source);
+    for (const auto& entry : entries.items()) {
+      if (entry.key() != "__metadata__") {
+        header.tensors[entry.key()] =
+            detail::describe_tensor(entry.value(), start, file_bytes, source + ": the tensor " + excerpt(entry.key()));
+      } else if (!entry.value().is_null()) {
+        header.metadata = entry.value().get<metadata>();
+      }
+    }
+  } catch (const nlohmann::json::exception& problem) {
+    fail(source, ": its safetensors header is malformed: ", excerpt(problem.what()));
+  }
+  return header;
+}
+
+class safetensors_file : public safetensors_header {
+ public:
+  explicit safetensors_file(const path& file) : source_(file.string()), in_(open(file)) {
+    static_cast<safetensors_header&>(*this) = read_safetensors_header(in_, source_);
+  }
+
+  [[nodiscard]] const std::string& source() const { return source_; }
+
+  [[nodiscard]] const stored_array& at(const std::string& name) const {
+    require(tensors.contains(name), source_, ": it has no tensor named ", name);
+    return tensors.at(name);
+  }
+
+  template <std::floating_point T>
+  std::vector<T> read(const std::string& name) {
+    std::vector<T> values(static_cast<std::size_t>(at(name).size()));
+    read_numbers<T>(in_.seekg(at(name).offset), at(name).type, values, source_);
+    return values;
+  }
+
+ private:
+  std::string source_;
+  std::ifstream in_;
+};
+
+/// Writes atomically, and refuses values that are not finite.
+template <std::floating_point T>
+void write_safetensors(const path& file, const std::vector<named_array<T>>& tensors, const metadata& notes = {}) {
+  nlohmann::json header = nlohmann::json::object();
+  if (!notes.empty()) header["__metadata__"] = notes;
+  index_t offset = 0;
+  for (const named_array<T>& tensor : tensors) {
+    require(!header.contains(tensor.name), file.string(), ": two tensors are named ", tensor.name);
+    const index_t end = offset + stored_array{{}, tensor.extents}.size() * index_t{sizeof(T)};
+    header[tensor.name] = {{"dtype", sizeof(T) == 4 ? "F32" : "F64"}, {"shape", tensor.extents}, {"data_offsets", {offset, end}}};
+    offset = end;
+  }
+  std::string text = header.dump();
+  text.resize(static_cast<std::size_t>(round_up(std::ssize(text), 8)), ' ');
+  const std::uint64_t header_bytes = text.size();
+  atomic_file out(file);
+  out.write(&header_bytes, sizeof header_bytes);
+  out.write(text);
+  for (const named_array<T>& tensor : tensors) {
+    const std::vector<T> values = tensor.read();
+    const index_t bad = first_not_finite<T>(values);
+    require(bad < 0, file.string(), ": not written, since value ", bad, " of ", tensor.name, " is not finite");
+    out.write(values.data(), values.size() * sizeof(T));
+  }
+  out.commit();
+}
+
+}  // namespace anomlet::io

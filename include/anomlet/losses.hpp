@@ -1,0 +1,7 @@
+#pragma once
+
+#include <anomlet/losses/cross_entropy.hpp>
+#include <anomlet/losses/magnitude.hpp>
+#include <anomlet/losses/ranking.hpp>
+#include <anomlet/losses/regularisers.hpp>
+#include <anomlet/losses/terms.hpp>

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <anomlet/mil/top_k.hpp>
+
+namespace anomlet::losses {
+
+/// max(0, margin - (abnormal - normal)) of values[bags], averaged over every pair of an abnormal and a normal bag.
+template <backend B>
+tensor<B, 0> pairwise_hinge(pass<B> auto& ctx, const tensor<B, 1>& values, mil::classes labels, double margin) {
+  labels.require_both("pairwise_hinge");
+  auto gaps = ops::pairwise_difference(ctx, labels.abnormal_part(ctx, values), labels.normal_part(ctx, values));
+  return ops::mean_all(ctx, ops::relu(ctx, ops::scale(ctx, std::move(gaps), -1, margin)));
+}
+
+/// The MIL ranking loss of Sultani et al.: the pairwise hinge on the top score of each row of scores[bags, time].
+template <backend B>
+tensor<B, 0> top_score_ranking(pass<B> auto& ctx, const tensor<B, 2>& scores, mil::classes labels,
+                               const positions<B, 1>& lengths = {}, double margin = 1) {
+  return pairwise_hinge(ctx, mil::top_mean(ctx, scores, mil::fixed{1}, lengths), labels, margin);
+}
+
+}  // namespace anomlet::losses

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <anomlet/mil/top_k.hpp>

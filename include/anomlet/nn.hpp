@@ -1,0 +1,8 @@
+#pragma once
+
+#include <anomlet/nn/batch_norm.hpp>
+#include <anomlet/nn/convolution.hpp>
+#include <anomlet/nn/dropout.hpp>
+#include <anomlet/nn/linear.hpp>
+#include <anomlet/nn/mlp.hpp>
+#include <anomlet/nn/module.hpp>

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <anomlet/nn/initialiser.hpp>
+#include <anomlet/ops/matmul.hpp>
+
+namespace anomlet::nn {
+
+enum class with_bias : bool { no, yes };
+
+/// y = activate(x W + b), from [..., in] to [..., out].
+template <backend B, activation F = fn::identity>
+struct linear {
+  parameter<B> weight;
+  parameter<B> bias;
+
+  linear(initialiser& init, index_t in, index_t out, with_bias biased = with_bias::yes)
+      : weight(init.weight<B>({out, in})), bias(biased == with_bias::yes ? init.bias<B>(out, in) : parameter<B>{}) {}
+
+  template <std::size_t Rank>
+  tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+    return ops::linear(ctx, x, ctx.use(weight), ctx.use(bias), F{});
+  }
+
+  void visit(auto member) {
+    member("weight", weight);
+    member("bias", bias);
+  }
+};
+
+}  // namespace anomlet::nn

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <anomlet/autograd/parameter.hpp>
+#include <anomlet/core/named_array.hpp>
+#include <string>
+
+namespace anomlet::nn {
+
+template <backend B>
+struct named_parameter {
+  std::string name;
+  parameter<B>* values;
+};
+
+/// What a module's `visit` is called with. It takes `(name, member)` for each parameter and sub-module.
+template <backend B>
+class collector {
+ public:
+  collector(std::vector<named_parameter<B>>& found, std::string prefix) : found_(&found), prefix_(std::move(prefix)) {}
+
+  void operator()(const std::string& name, parameter<B>& member) const {
+    if (member) found_->push_back({prefix_ + name, &member});
+  }
+
+  /// An empty name adds no level.
+  template <class Module>
+  void operator()(const std::string& name, Module& member) const {
+    member.visit(collector(*found_, name.empty() ? prefix_ : prefix_ + name + '.'));
+  }
+
+ private:
+  std::vector<named_parameter<B>>* found_;
+  std::string prefix_;
+};
+
+/// Anything that lists its members: `void visit(auto member) { member("weight", weight); ... }`.
+template <class M, class B>
+concept module_of = requires(M model, collector<B> member) { model.visit(member); };
+
+/// Every parameter and running statistic, under a dotted name. The pointers last until the module moves.
+template <backend B, module_of<B> M>
+std::vector<named_parameter<B>> named_parameters(M& model) {
+  std::vector<named_parameter<B>> found;
+  model.visit(collector<B>(found, ""));
+  return found;
+}
+
+/// Maps the start of a parameter's name to the start of its name in a file. The first match applies.
+using renames = std::vector<std::pair<std::string, std::string>>;
+
+/// A module's parameters as files see them: on the host, in PyTorch's shapes and order.
+template <backend B, module_of<B> M>
+std::vector<named_array<typename B::scalar>> state_dict(M& model, const renames& names = {}) {
+  std::vector<named_array<typename B::scalar>> arrays;
+  for (named_parameter<B>& found : named_parameters<B>(model)) {
+    const auto match = std::ranges::find_if(names, [&](const auto& pair) { return found.name.starts_with(pair.first); });
+    if (match != names.end()) found.name.replace(0, match->first.size(), match->second);
+    parameter<B>* const values = found.values;
+    arrays.push_back({found.name, values->extents(), [values] { return values->read(); },
+                      [values](std::span<const typename B::scalar> from) { values->write(from); }});
+  }
+  return arrays;
+}
+
+}  // namespace anomlet::nn

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <anomlet/ops/batch_norm.hpp>
+#include <anomlet/ops/convolution.hpp>
+#include <anomlet/ops/dropout.hpp>
+#include <anomlet/ops/elementwise.hpp>
+#include <anomlet/ops/layout.hpp>
+#include <anomlet/ops/matmul.hpp>
+#include <anomlet/ops/ragged.hpp>
+#include <anomlet/ops/reduce.hpp>

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <anomlet/autograd.hpp>
+
+namespace anomlet::ops {
+
+struct batch_norm_options {
+  double momentum = 0.1;
+  double epsilon = 1e-5;
+};
+
+/// y = (x - mean) / sqrt(variance + epsilon) * gain + shift for each channel of x[..., channels].
+/// Training takes the batch's statistics and moves the running ones toward them; inference takes the running ones.
+template <backend B, std::size_t Rank, pass<B> C>
+tensor<B, Rank> batch_norm(C& ctx, tensor<B, Rank> x, const tensor<B, 2>& gain, const tensor<B, 2>& shift,
+                           parameter<B>& running_mean, parameter<B>& running_variance, batch_norm_options options = {}) {
+  using formula::per_column;
+  const shape channels{1, x.cols()};
+  require(gain.shape() == channels && shift.shape() == channels && running_mean.size() == x.cols() &&
+              running_variance.size() == x.cols(),
+          "batch_norm: the input ", x.shape(), " should be ", gain.cols(), " wide");
+  const auto count = static_cast<double>(x.rows());
+  auto mean = running_mean.values();
+  auto variance = running_variance.values();
+  if constexpr (C::is_training) {
+    require(x.rows() > 1, "batch_norm: training needs more than one value a channel, but the input is ", x.shape());
+    mean = ctx.sum_columns(x.shape(), each(x) * (1 / count));
+    variance = ctx.sum_columns(x.shape(), formula::square(each(x) - per_column(mean.data())) * (1 / count));
+    const auto follow = [&](parameter<B>& running, auto batch) {
+      const auto values = running.modify();
+      assign(ctx.device(), values, (1 - options.momentum) * formula::each(values) + options.momentum * batch);
+    };
+    follow(running_mean, 1 * each(mean));
+    follow(running_variance, count / (count - 1) * each(variance));
+  }
+  const auto inverse_deviation = ctx.evaluate(channels, 1 / formula::sqrt(each(variance) + options.epsilon));
+  const auto normalised = (each(x) - per_column(mean.data())) * per_column(inverse_deviation.data());
+  const auto value = normalised * per_column(gain.data()) + per_column(shift.data());
+  auto y = C::is_training ? ctx.evaluate(x.shape(), value) : ctx.evaluate_over(x, value);
+
+  // `normalised` reads x, mean and inverse_deviation, so the closure keeps them.
+  ctx.record(y, {x.gradient, gain.gradient, shift.gradient},
+             [x, mean, inverse_deviation, normalised, gain, count, dshift = shift.gradient](auto& back, auto dy) {
+               const auto total = back.sum_columns(dy.shape(), each(dy));
+               const auto slope = back.sum_columns(dy.shape(), each(dy) * normalised);
+               if (x.gradient) {
+                 const auto explained = (per_column(total.data()) + normalised * per_column(slope.data())) * (1 / count);
+                 assign(back.device(), dy.writable(),
+                        (each(dy) - explained) * per_column(gain.data()) * per_column(inverse_deviation.data()));
+                 back.give(x.gradient, dy);
+               }
+               back.give(gain.gradient, slope);
+               back.give(dshift, total);
+             });
+  return y;
+}
+
+}  // namespace anomlet::ops

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <anomlet/ops/elementwise.hpp>
+#include <anomlet/ops/winograd.hpp>
+
+namespace anomlet::ops {
+
+namespace detail {
+
+/// One 3-tap convolution of `sequences` sequences by F(M, 3). It works through runs of tiles and bands of output
+/// channels, so its scratch memory stays bounded and mostly in cache.
+template <backend B, std::size_t M>
+struct tiled_convolution {
+  using T = typename B::scalar;
+  static constexpr index_t points = M + 2;
+  static constexpr index_t band_width = B::tuning.band_width;
+  static constexpr index_t padding = 16;  // keeps rows that are read together off the same cache sets
+
+  winograd::tiling tiles;
+  index_t sequences;
+
+  /// y = finish(x * filter). `finish(first)` gives the formula for the band of channels that starts at `first`.
+  void forward(pass<B> auto& ctx, view<const T> x, const tensor<B, 2>& filter, view<T> y, const auto& finish) const {
+    convolve(ctx, x, y, false, finish, [&](const product& sizes, auto spread, index_t first, auto products) {
+      const auto band = [&] { return transformed(ctx, {filter.values().column_range(first, sizes.cols), 3}, x.cols); };
+      ctx.multiply_by_weights(sizes, spread, {filter.data(), filter.version, points, first}, band, products);
+    });
+  }
+
+  /// The input's gradient is a convolution too: of dy, with the filter transposed and reversed in time.
+  void input_gradient(training<B>& ctx, view<const T> dy, view<const T> filter, view<T> dx, bool accumulate) const {
+    const auto unchanged = [](index_t) { return formula::result{}; };
+    convolve(ctx, dy, dx, accumulate, unchanged, [&](const product& sizes, auto spread, index_t first, auto products) {
+      const auto band = transformed(ctx, {filter.row_range(first, sizes.cols), 3, true, dx.cols}, sizes.cols);
+      ctx.device().gemm(sizes, spread, band.values().stack(sizes.cols).transpose(), products);
+    });
+  }
+
+  /// filter' * sum over tiles of (input * x)' (output' * dy)
+  void filter_gradient(training<B>& ctx, view<const T> x, view<const T> dy, view<T> dw, bool accumulate) const {
+    using namespace winograd;
+    for_each_run(ctx, [&](index_t first_tile, index_t count) {
+      const auto errors = spread<transpose<output_transform<M>>>(ctx, {dy, tiles, first_tile, 0}, count);
+      for (index_t first = 0; first < x.cols; first += band_width) {
+        const index_t width = std::min(band_width, x.cols - first);
+        const auto inputs = spread<input_transform<M>>(ctx, {x.column_range(first, width), tiles, first_tile, 1}, count);
+        const auto products = ctx.empty(shape{points * width, dy.cols}, padding);
+        ctx.device().gemm({.rows = width, .cols = dy.cols, .depth = count, .batch = points},
+                          inputs.values().stack(count).transpose(), errors.values().stack(count),
+                          products.writable().stack(width));
+        apply<transpose<filter_transform<M>>>(ctx.device(), width, planes<const T>{products.values(), points},
+                                              planes<T>{dw.row_range(first, width), 3, false, x.cols},
+                                              accumulate || first_tile > 0);
+      }
+    });
+  }
+
+ private:
+  /// Training transforms the filter again for each run, so its runs are longer.
+  template <context C>
+  void for_each_run(C&, const auto& body) const {
+    const index_t total = sequences * tiles.per_sequence();
+    const index_t each = ceil_div(total, ceil_div(total, C::is_training ? B::tuning.training_run : B::tuning.inference_run));
+    for (index_t first = 0; first < total; first += each) body(first, std::min(each, total - first));
+  }
+
+  template <class Table>
+  static tensor<B, 2> spread(pass<B> auto& ctx, winograd::timeline<const T> from, index_t count) {
+    auto to = ctx.empty(shape{points * count, from.matrix.cols}, padding);
+    winograd::apply<Table>(ctx.device(), count, from, winograd::planes<T>{to.writable(), points});
+    return to;
+  }
+
+  static tensor<B, 2> transformed(pass<B> auto& ctx, winograd::planes<const T> taps, index_t rows) {
+    auto to = ctx.empty(shape{points * rows, taps.matrix.cols}, padding);
+    winograd::apply<winograd::filter_transform<M>>(ctx.device(), rows, taps, winograd::planes<T>{to.writable(), points});
+    return to;
+  }
+
+  void convolve(pass<B> auto& ctx, view<const T> x, view<T> y, bool accumulate, const auto& finish, const auto& multiply) const {
+    using namespace winograd;
+    for_each_run(ctx, [&](index_t first_tile, index_t count) {
+      const auto inputs = spread<input_transform<M>>(ctx, {x, tiles, first_tile, 1}, count);
+      for (index_t first = 0; first < y.cols; first += band_width) {
+        const index_t width = std::min(band_width, y.cols - first);
+        const auto products = ctx.empty(shape{points * count, width}, padding);
+        multiply(product{.rows = count, .cols = width, .depth = x.cols, .batch = points}, inputs.values().stack(count),
+                 first, products.writable().stack(count));
+        apply<output_transform<M>>(ctx.device(), count, planes<const T>{products.values(), points},
+                                   timeline<T>{y.column_range(first, width), tiles, first_tile, 0}, accumulate, finish(first));
+      }
+    });
+  }
+};
+
+struct convolution_shape {
+  index_t sequences;
+  index_t length;
+  index_t dilation;
+};
+
+/// Calls `body` with the cheapest scheme of at most `Largest` outputs a tile. Longer tiles need fewer products but a
+/// larger filter, and getting that ready costs as much as `filter_cost` tiles.
+template <backend B, std::size_t Largest>
+void with_cheapest_scheme(convolution_shape of, index_t filter_cost, const auto& body) {
+  const auto tiles = [&](index_t outputs) { return winograd::tiling{of.length, of.dilation, outputs}; };
+  const auto cost = [&](index_t outputs) { return (outputs + 2) * (of.sequences * tiles(outputs).per_sequence() + filter_cost); };
+  if constexpr (Largest == 8 && B::tuning.exact_products) {
+    if (cost(8) < std::min(cost(4), cost(1))) return body(tiled_convolution<B, 8>{tiles(8), of.sequences});
+  }
+  if (cost(4) < cost(1)) return body(tiled_convolution<B, 4>{tiles(4), of.sequences});
+  body(tiled_convolution<B, 1>{tiles(1), of.sequences});
+}
+
+}  // namespace detail
+
+/// y[t] = activate(x[t - d] W0 + x[t] W1 + x[t + d] W2 + b), with zeros beyond both ends, for x[..., time, in].
+/// `filter` is [3 * in, out], tap by tap; `bias` is [1, out] or empty.
+template <activation F = fn::identity, backend B, std::size_t Rank, pass<B> C>
+  requires(Rank >= 2)
+tensor<B, Rank> convolve3(C& ctx, const tensor<B, Rank>& x, const tensor<B, 2>& filter, const tensor<B, 2>& bias,
+                          index_t dilation = 1, F activate = {}) {
+  require(3 * x.cols() == filter.rows(), "convolve3: the input ", x.shape(), " should be ", filter.rows() / 3, " wide");
+  require(x.size() > 0, "convolve3: the input ", x.shape(), " is empty");
+  require(dilation > 0, "convolve3: the dilation is ", dilation, "; it must be positive");
+  require(!bias || bias.shape() == shape{1, filter.cols()}, "convolve3: the bias ", bias.shape(),
+          " does not fit the filter ", filter.shape());
+  const index_t length = x.extent(Rank - 2);
+  const detail::convolution_shape sizes{x.shape().span(0, Rank - 2), length, std::min(dilation, length)};
+  constexpr index_t filter_cost = C::is_training ? 60 : 12;
+
+  auto y = ctx.empty(x.shape().with(Rank - 1, filter.cols()));
+  const auto offsets = bias ? bias : ctx.evaluate(shape{1, filter.cols()}, 0);
+  // Rounding that flips a ReLU changes the gradient, so a training pass goes forward by the more exact scheme.
+  detail::with_cheapest_scheme<B, C::is_training ? 4 : 8>(sizes, filter_cost, [&](const auto& scheme) {
+    scheme.forward(ctx, x.values(), filter, y.writable(), [&](index_t first) {
+      return activate.value(formula::result{} + formula::per_column(offsets.data() + first));
+    });
+  });
+
+  ctx.record(y, {x.gradient, filter.gradient, bias.gradient},
+             [=, x = x.matrix(), y = keep_for<F>(y), dx = x.gradient, db = bias.gradient](auto& back, auto dy) mutable {
+               undo_activation(back, activate, std::exchange(y, {}), dy);
+               if (db) back.give(db, back.sum_columns(dy.shape(), each(dy)));
+               detail::with_cheapest_scheme<B, 8>(sizes, filter_cost, [&](const auto& scheme) {
+                 if (filter.gradient) {
+                   const auto [sum, started] = back.open(filter.gradient);
+                   scheme.filter_gradient(back, x.values(), dy.values(), sum, started);
+                 }
+                 x = {};  // its memory can now hold its gradient
+                 if (dx) {
+                   const auto [sum, started] = back.open(dx);
+                   scheme.input_gradient(back, dy.values(), filter.values(), sum, started);
+                 }
+               });
+             });
+  return y;
+}
+
+}  // namespace anomlet::ops

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <anomlet/autograd.hpp>
+
+namespace anomlet::ops {
+
+template <backend B, std::size_t Rank, std::size_t Other>
+tensor<B, Other> reshape(pass<B> auto& ctx, const tensor<B, Rank>& x, shape<Other> extents) {
+  auto y = ctx.reshaped(x, extents);
+  ctx.record(y, {x.gradient}, [dx = x.gradient](auto& back, auto dy) { back.give(dx, dy); });
+  return y;
+}
+
+template <backend B, std::size_t Rank>
+tensor<B, 1> flatten(pass<B> auto& ctx, const tensor<B, Rank>& x) {
+  return reshape(ctx, x, shape{x.size()});
+}
+
+/// `count` entries of the first or the last axis, from `first` on. The values are shared, not copied.
+template <std::size_t Axis, backend B, std::size_t Rank>
+  requires(Rank > 0 && (Axis == 0 || Axis + 1 == Rank))
+tensor<B, Rank> slice(pass<B> auto& ctx, const tensor<B, Rank>& x, index_t first, index_t count) {
+  require(first >= 0 && count >= 0 && first + count <= x.extent(Axis), "slice: ", count, " entries from ", first,
+          " are outside axis ", Axis, " of ", x.shape());
+  const index_t row = Axis + 1 == Rank ? 0 : first * x.shape().span(1, Rank - 1);
+  const index_t col = Axis + 1 == Rank ? first : 0;
+  auto y = x.alias(x.shape().with(Axis, count), x.stride(), row * x.stride() + col);
+  ctx.record(y, {x.gradient}, [row, col, dx = x.gradient](auto& back, auto dy) {
+    const auto part = back.open_zeroed(dx).row_range(row, dy.rows()).column_range(col, dy.cols());
+    assign(back.device(), part, formula::each(part) + each(dy));
+  });
+  return y;
+}
+
+/// Joins tensors along their last axis.
+template <backend B, std::size_t Rank, std::size_t Count>
+  requires(Rank > 0 && Count > 0)
+tensor<B, Rank> concatenate(pass<B> auto& ctx, const std::array<tensor<B, Rank>, Count>& parts) {
+  index_t width = 0;
+  for (const auto& part : parts) {
+    require(part.shape().with(Rank - 1, 0) == parts[0].shape().with(Rank - 1, 0), "concatenate: ", part.shape(),
+            " does not fit beside ", parts[0].shape());
+    width += part.cols();
+  }
+  auto y = ctx.empty(parts[0].shape().with(Rank - 1, width));
+  std::array<index_t, Count + 1> edges{};
+  for (std::size_t i = 0; i < Count; ++i) {
+    edges[i + 1] = edges[i] + parts[i].cols();
+    assign(ctx.device(), y.writable().column_range(edges[i], parts[i].cols()), each(parts[i]));
+  }
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    const std::array<sink<B>, Count> sinks{parts[I].gradient...};
+    ctx.record(y, {parts[I].gradient...}, [edges, sinks](auto& back, auto dy) {
+      for (std::size_t i = 0; i < Count; ++i) {
+        back.give(sinks[i], dy.alias(shape{dy.rows(), edges[i + 1] - edges[i]}, dy.stride(), edges[i]));
+      }
+    });
+  }(std::make_index_sequence<Count>{});
+  return y;
+}
+
+}  // namespace anomlet::ops

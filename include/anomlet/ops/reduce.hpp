@@ -1,0 +1,86 @@
+#pragma once
+
+#include <anomlet/ops/elementwise.hpp>
+#include <anomlet/ops/layout.hpp>
+
+namespace anomlet::ops {
+
+namespace detail {
+
+/// Row r of the result is the sum of the rows [r * group, (r + 1) * group).
+template <class T>
+struct grouped_rows : formula::node {
+  view<const T> source;
+  index_t group;
+  ANOMLET_KERNEL auto operator()(const auto& at) const {
+    decltype(at.load(source.data)) sum = T{0};
+    for (index_t member = 0; member < group; ++member) sum = sum + at.load(source[at.row * group + member]);
+    return sum;
+  }
+};
+
+/// Each row, `times` times over.
+template <class T>
+struct repeated_rows : formula::node {
+  view<const T> source;
+  index_t times;
+  ANOMLET_KERNEL auto operator()(const auto& at) const { return at.load(source[at.row / times]); }
+};
+
+}  // namespace detail
+
+/// `factor` times the sum over one axis, which the result lacks.
+template <std::size_t Axis, backend B, std::size_t Rank>
+  requires(Axis < Rank)
+tensor<B, Rank - 1> sum(pass<B> auto& ctx, const tensor<B, Rank>& x, double factor = 1) {
+  using T = typename B::scalar;
+  if constexpr (Axis + 1 == Rank) {
+    auto y = ctx.sum_rows(x.shape(), factor * each(x));
+    ctx.record(y, {x.gradient}, [factor, dx = x.gradient](auto& back, auto dy) {
+      back.give(dx, factor * formula::per_row(back.reshaped(dy, shape{dy.size()}).data()));
+    });
+    return y;
+  } else {
+    const index_t group = x.extent(Axis);
+    const shape summed{x.shape().span(0, Axis), x.shape().span(Axis + 1, Rank)};
+    const shape terms{summed[0] * group, summed[1]};
+    auto y = ctx.reshaped(ctx.evaluate(summed, factor * detail::grouped_rows<T>{{}, ctx.reshaped(x, terms).values(), group}),
+                          x.shape().without(Axis));
+    ctx.record(y, {x.gradient}, [=, dx = x.gradient](auto& back, auto dy) {
+      back.give(dx, back.evaluate(terms, factor * detail::repeated_rows<T>{{}, back.reshaped(dy, summed).values(), group}));
+    });
+    return y;
+  }
+}
+
+template <std::size_t Axis, backend B, std::size_t Rank>
+  requires(Axis < Rank)
+tensor<B, Rank - 1> mean(pass<B> auto& ctx, const tensor<B, Rank>& x) {
+  require(x.extent(Axis) > 0, "mean: axis ", Axis, " of ", x.shape(), " is empty");
+  return sum<Axis>(ctx, x, 1 / static_cast<double>(x.extent(Axis)));
+}
+
+template <backend B, std::size_t Rank>
+tensor<B, 0> sum_all(pass<B> auto& ctx, const tensor<B, Rank>& x) {
+  return sum<0>(ctx, flatten(ctx, x));
+}
+
+template <backend B, std::size_t Rank>
+tensor<B, 0> mean_all(pass<B> auto& ctx, const tensor<B, Rank>& x) {
+  return mean<0>(ctx, flatten(ctx, x));
+}
+
+/// The Euclidean norm over the last axis. Its gradient at zero is zero.
+template <backend B, std::size_t Rank>
+  requires(Rank > 0)
+tensor<B, Rank - 1> norm(pass<B> auto& ctx, const tensor<B, Rank>& x) {
+  const auto squares = ctx.sum_rows(x.shape(), formula::square(each(x)));
+  auto y = ctx.evaluate_over(squares, formula::sqrt(each(squares)));
+  ctx.record(y, {x.gradient}, [x, y = y.matrix()](auto& back, auto dy) {
+    const auto ratio = back.evaluate(y.shape(), where(each(y) > 0, each(dy) / each(y), 0));
+    back.give(x.gradient, each(x) * formula::per_row(ratio.data()));
+  });
+  return y;
+}
+
+}  // namespace anomlet::ops

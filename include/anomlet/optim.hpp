@@ -1,0 +1,5 @@
+#pragma once
+
+#include <anomlet/optim/adam.hpp>
+#include <anomlet/optim/clip.hpp>
+#include <anomlet/optim/schedule.hpp>

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <anomlet/nn/batch_norm.hpp>
+#include <anomlet/nn/convolution.hpp>
+
+namespace anomlet::temporal {
+
+template <class S>
+concept non_local_style = requires {
+  { S::narrowing } -> std::convertible_to<index_t>;  // queries, keys and values are width / narrowing wide
+  { S::divide_by_length } -> std::convertible_to<bool>;
+  { S::batch_normed } -> std::convertible_to<bool>;
+};
+
+/// As in RTFM's paper.
+struct unscaled {
+  static constexpr index_t narrowing = 1;
+  static constexpr bool divide_by_length = false;
+  static constexpr bool batch_normed = false;
+};
+
+/// As in RTFM's released code. The batch norm's gain starts at zero, so the block starts as the identity.
+struct length_normalised {
+  static constexpr index_t narrowing = 2;
+  static constexpr bool divide_by_length = true;
+  static constexpr bool batch_normed = true;
+};
+
+/// y = x + project(Q K' V) over [..., time, width]. With no softmax, a long sequence can take Q (K' V), which is
+/// linear in its length.
+template <backend B, non_local_style Style = length_normalised>
+struct non_local {
+  using pointwise = nn::convolution<B, 1>;
+  using projection = std::conditional_t<Style::batch_normed, nn::normalised<B, pointwise>, pointwise>;
+  pointwise query;
+  pointwise key;
+  pointwise value;
+  projection project;
+
+  non_local(nn::initialiser& init, index_t width)
+      : query(init, width, inner(width)),
+        key(init, width, inner(width)),
+        value(init, width, inner(width)),
+        project(make_projection(init, width)) {}
+
+  template <std::size_t Rank>
+    requires(Rank >= 2)
+  tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+    const index_t length = x.extent(Rank - 2);
+    const double scale = Style::divide_by_length ? 1 / static_cast<double>(length) : 1;
+    const auto q = query(ctx, x);
+    const auto k = key(ctx, x);
+    const auto v = value(ctx, x);
+    const auto mixed = length > q.cols()
+                           ? ops::matmul(ctx, q, ops::matmul(ctx, k, v, {.transpose_left = true, .scale = scale}))
+                           : ops::matmul(ctx, ops::matmul(ctx, q, k, {.transpose_right = true, .scale = scale}), v);
+    return ops::add(ctx, project(ctx, mixed), x);
+  }
+
+  void visit(auto member) {
+    member("query", query);
+    member("key", key);
+    member("value", value);
+    member("project", project);
+  }
+
+ private:
+  static index_t inner(index_t width) { return std::max<index_t>(1, width / Style::narrowing); }
+
+  static projection make_projection(nn::initialiser& init, index_t width) {
+    if constexpr (Style::batch_normed) {
+      return {{init, inner(width), width}, nn::batch_norm<B>(width, 0)};
+    } else {
+      return {init, inner(width), width};
+    }
+  }
+};
+
+}  // namespace anomlet::temporal

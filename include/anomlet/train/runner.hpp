@@ -1,0 +1,96 @@
+#pragma once
+
+#include <anomlet/nn/initialiser.hpp>
+#include <anomlet/train/family.hpp>
+#include <anomlet/train/stepper.hpp>
+
+namespace anomlet::train {
+
+/// Collects what a model's `explain` reports: `trace("magnitude", values)` for values[1, time] or [1, time, columns].
+struct tracer {
+  traces* found;
+
+  template <backend B, std::size_t Rank>
+  void operator()(const std::string& name, const tensor<B, Rank>& values) const {
+    (*found)[name] = {{values.shape().extents.begin() + 1, values.shape().extents.end()}, values.read()};
+  }
+};
+
+/// What the programs need of a model, whose input is always [videos, crops, time, width]. It may also have
+/// `explain(ctx, x, tracer)`, for `score --details`, and a `selected_count(length)` other than 1.
+template <class M, class B>
+concept video_model = nn::module_of<M, B> && std::constructible_from<M, nn::initialiser&, const settings&> &&
+                      requires(const M net, training<B>& learning, inference<B>& scoring, const mil::batch<B>& bags) {
+                        { M::starts_as } -> std::convertible_to<nn::scheme>;
+                        { net.score(scoring, bags.features) } -> std::same_as<tensor<B, 2>>;
+                        { net.loss(learning, bags) } -> std::same_as<losses::terms<B>>;
+                      };
+
+/// Puts a model on a back end behind the `model` interface.
+template <backend B, video_model<B> Model>
+class runner final : public model {
+ public:
+  explicit runner(const build_request& request)
+      : request_(request),
+        init_(static_cast<std::uint64_t>(request.settings.whole("seed")), request.blank ? nn::scheme::none : Model::starts_as),
+        net_(init_, request.settings) {}
+
+  std::vector<named_array<float>> weights() override { return nn::state_dict<B>(net_, request_.renames); }
+
+  traces score(const float* features, shape<3> extents, bool details) override {
+    if (!scoring_) scoring_.emplace(device());
+    const shape video{1, extents[0], extents[1], extents[2]};
+    const auto x = B::host_accessible ? borrow<B>(features, video)
+                                      : scoring_->upload({features, static_cast<std::size_t>(video.size())}, video);
+    traces found;
+    if constexpr (requires { net_.explain(*scoring_, x, tracer{}); }) {
+      if (details) net_.explain(*scoring_, x, tracer{&found});
+    }
+    if (!found.contains("score")) tracer{&found}("score", net_.score(*scoring_, x));
+    return found;
+  }
+
+  [[nodiscard]] index_t selected_count(index_t length) const override {
+    if constexpr (requires { net_.selected_count(length); }) return std::clamp<index_t>(net_.selected_count(length), 1, length);
+    return 1;
+  }
+
+  void prepare_training(const bag_source& bags, index_t steps_done) override {
+    stepper_.emplace(device(), net_, request_.settings, bags, steps_done);
+  }
+  std::vector<named_array<float>> optimiser_state() override { return nn::state_dict<B>(prepared().optimiser(), {{"", optimiser_prefix}}); }
+
+  const loss_report& step(std::span<const index_t> bags, std::span<const index_t> upcoming, double rate) override {
+    scoring_.reset();  // its packed weights are about to go stale
+    return prepared().step(bags, upcoming, rate);
+  }
+  const loss_report& trial(std::span<const index_t> bags) override { return prepared().trial(bags); }
+
+ private:
+  [[nodiscard]] B device() const {
+    if constexpr (B::host_accessible) {
+      return B(request_.threads);
+    } else {
+      return B();
+    }
+  }
+
+  stepper<B, Model>& prepared() {
+    if (!stepper_) fail("call prepare_training first");
+    return *stepper_;
+  }
+
+  build_request request_;
+  nn::initialiser init_;
+  Model net_;
+  std::optional<inference<B>> scoring_;
+  std::optional<stepper<B, Model>> stepper_;
+};
+
+template <backend B, video_model<B> Model>
+recipe make_recipe(std::string name, std::string summary, settings with) {
+  return {std::move(name), std::move(summary), std::move(with),
+          [](const build_request& request) -> std::unique_ptr<model> { return std::make_unique<runner<B, Model>>(request); }};
+}
+
+}  // namespace anomlet::train
