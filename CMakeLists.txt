@@ -19,7 +19,7 @@ endif()
 set(ANOMLET_INCLUDE_DIR ${PROJECT_SOURCE_DIR}/include)
 include(cmake/anomlet-targets.cmake)
 
-if(ANOMLET_BUILD_EXAMPLES OR ANOMLET_BUILD_TESTS)
+if(ANOMLET_BUILD_EXAMPLES OR ANOMLET_BUILD_TESTS OR ANOMLET_BUILD_BENCHMARKS)
   add_subdirectory(examples)
 endif()
 if(ANOMLET_BUILD_TESTS)

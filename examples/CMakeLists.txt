@@ -1,3 +1,5 @@
-add_subdirectory(rtfm)
-add_subdirectory(evaluate)
-add_subdirectory(synthesise)
+add_custom_target(programs) # the examples and benchmarks, without the tests
+foreach(example blocks rtfm evaluate synthesise)
+  add_subdirectory(${example})
+  add_dependencies(programs ${example})
+endforeach()

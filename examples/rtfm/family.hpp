@@ -27,7 +27,8 @@ inline nn::renames authors_names() {
 
 template <backend B, class Recipe>
 train::recipe as_in_paper(const char* name, const char* summary) {
-  return train::make_recipe<B, model<B, Recipe>>(name, summary, {{"epochs", 50}, {"dropout", 0.7}, {"weight-decay", 5e-4}, {"magnitude-weight", 1}});
+  return train::make_recipe<B, model<B, Recipe>>(
+      name, summary, {{"epochs", 50}, {"dropout", 0.7}, {"weight-decay", 5e-4}, {"magnitude-weight", 1}});
 }
 
 /// What the `rtfm` program offers. Only the recipes listed here are compiled.
@@ -37,7 +38,8 @@ train::family family() {
   return {
       .name = "rtfm",
       .summary = "RTFM: anomaly scores for video snippets, learned from labels on whole videos",
-      .recipes = {train::make_recipe<B, model<B, released>>("released", "the authors' code", {{"steps", 15000}, {"dropout", 0.7}, {"weight-decay", 5e-3}}),
+      .recipes = {train::make_recipe<B, model<B, released>>(
+                      "released", "the authors' code", {{"steps", 15000}, {"dropout", 0.7}, {"weight-decay", 5e-3}}),
                   as_in_paper<B, paper>("paper", "the equations as printed"),
                   as_in_paper<B, ablation<false, false, false>>("baseline", "a 1x1 convolution and top-score MIL"),
                   as_in_paper<B, ablation<true, false, false>>("pyramid", "baseline + dilated pyramid"),
@@ -46,13 +48,14 @@ train::family family() {
                   as_in_paper<B, ablation<false, false, true>>("magnitude", "baseline + magnitude loss"),
                   as_in_paper<B, ablation<true, false, true>>("pyramid-magnitude", "paper without attention"),
                   as_in_paper<B, ablation<false, true, true>>("attention-magnitude", "paper without the pyramid")},
-      .options = {{"k", 3, train::a_size, "snippets selected from each video", scope::model},
-                  {"hidden1", 512, train::a_size, "width of the classifier's first layer", scope::model, {"fc1.weight", 0}},
-                  {"hidden2", 128, train::a_size, "width of its second", scope::model, {"fc2.weight", 0}},
-                  {"margin", 100, train::an_amount, "margin of the magnitude loss"},
-                  {"magnitude-weight", 1e-4, train::an_amount, "weight of the magnitude loss"},
-                  {"smoothness-weight", 8e-4, train::an_amount, "weight of the smoothness term"},
-                  {"sparsity-weight", 8e-3, train::an_amount, "weight of the sparsity term"}},
+      .options =
+          {{"k", 3, train::a_size, "snippets selected from each video", scope::model},
+           {"hidden1", 512, train::a_size, "width of the classifier's first layer", scope::model, {"fc1.weight", 0}},
+           {"hidden2", 128, train::a_size, "width of its second", scope::model, {"fc2.weight", 0}},
+           {"margin", 100, train::an_amount, "margin of the magnitude loss"},
+           {"magnitude-weight", 1e-4, train::an_amount, "weight of the magnitude loss"},
+           {"smoothness-weight", 8e-4, train::an_amount, "weight of the smoothness term"},
+           {"sparsity-weight", 8e-3, train::an_amount, "weight of the sparsity term"}},
       .features = {"fc1.weight", 1},
       .renames = authors_names()};
 }

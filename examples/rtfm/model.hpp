@@ -56,7 +56,8 @@ struct model {
   model(nn::initialiser& init, const train::settings& settings)
       : encode(init, settings.whole("features")),
         drop{settings.number("dropout")},
-        classify(init, {settings.whole("features"), settings.whole("hidden1"), settings.whole("hidden2"), 1}, drop.rate),
+        classify(init, {settings.whole("features"), settings.whole("hidden1"), settings.whole("hidden2"), 1},
+                 drop.rate),
         select{.k = {settings.whole("k")}, .candidate_dropout = Recipe::drops_candidates ? drop.rate : 0},
         with(settings) {}
 
@@ -82,8 +83,10 @@ struct model {
     }
     const auto abnormal = bags.labels.abnormal_part(ctx, out.scores);
     const auto lengths = bags.labels.abnormal_part(bags.lengths);
-    terms.add({"smoothness", with.number("smoothness-weight"), losses::smoothness(ctx, abnormal, lengths, typename Recipe::smoothness{})});
-    terms.add({"sparsity", with.number("sparsity-weight"), losses::sparsity(ctx, abnormal, lengths, typename Recipe::sparsity{})});
+    terms.add({"smoothness", with.number("smoothness-weight"),
+               losses::smoothness(ctx, abnormal, lengths, typename Recipe::smoothness{})});
+    terms.add({"sparsity", with.number("sparsity-weight"),
+               losses::sparsity(ctx, abnormal, lengths, typename Recipe::sparsity{})});
     return terms;
   }
 
@@ -95,7 +98,9 @@ struct model {
     if (Recipe::learns_magnitudes) trace("rank", magnitudes);
   }
 
-  [[nodiscard]] index_t selected_count(index_t length) const { return Recipe::learns_magnitudes ? select.k(length) : 1; }
+  [[nodiscard]] index_t selected_count(index_t length) const {
+    return Recipe::learns_magnitudes ? select.k(length) : 1;
+  }
 
   void visit(auto member) {
     member("encode", encode);

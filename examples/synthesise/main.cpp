@@ -23,7 +23,8 @@ int main(int argc, char** argv) {
   app.footer("Example:\n  synthesise --out data --width 64");
 
   return cli::parse_and_run(app, argc, argv, [&] {
-    require(!std::filesystem::exists(out) || std::filesystem::is_empty(out), out.string(), ": this folder is not empty");
+    require(!std::filesystem::exists(out) || std::filesystem::is_empty(out), out.string(),
+            ": this folder is not empty");
     data::synthetic_videos(options).write(out);
     common.print({{"out", out.string()}, {"videos", options.train_videos + options.test_videos}});
     return 0;

@@ -14,9 +14,12 @@ inline int run_video_model(int argc, const char* const* argv) {
   train_command train(app, models);
   score_command score(app, models);
   check_command check(app, models.name);
-  app.footer("Example:\n  " + models.name + " train --list train.list --out run --steps 400\n  " + models.name +
-             " score --weights run/model.safetensors --list test.list --out scores\n\nEach command has its own --help.");
-  return parse_and_run(app, argc, argv, [&] { return train.chosen() ? train.run() : score.chosen() ? score.run() : check.run(); });
+  app.footer(
+      "Example:\n  " + models.name + " train --list train.list --out run --steps 400\n  " + models.name +
+      " score --weights run/model.safetensors --list test.list --out scores\n\nEach command has its own --help.");
+  return parse_and_run(app, argc, argv, [&] {
+    return train.chosen() ? train.run() : score.chosen() ? score.run() : check.run();
+  });
 }
 
 }  // namespace anomlet::cli

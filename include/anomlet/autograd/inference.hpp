@@ -24,7 +24,8 @@ class inference : public workspace<B> {
                            matrices<scalar> out) {
     if (form.version == 0) return this->device().gemm(sizes, left, make().values().stack(sizes.depth), out);
     auto kept = std::ranges::find_if(packed_, [&](const entry& candidate) {
-      return candidate.form.values == form.values && candidate.form.layout == form.layout && candidate.form.band == form.band;
+      return candidate.form.values == form.values && candidate.form.layout == form.layout &&
+             candidate.form.band == form.band;
     });
     if (kept == packed_.end()) kept = packed_.emplace(kept);
     if (kept->form.version != form.version) {

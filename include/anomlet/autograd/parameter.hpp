@@ -22,7 +22,8 @@ class parameter {
   enum class role : std::uint8_t { learned, statistic };
 
   parameter() = default;
-  explicit parameter(std::vector<index_t> extents, role kind = role::learned) : extents_(std::move(extents)), role_(kind) {
+  explicit parameter(std::vector<index_t> extents, role kind = role::learned)
+      : extents_(std::move(extents)), role_(kind) {
     constexpr index_t limit = index_t{1} << 32U;
     index_t count = 1;
     for (const index_t extent : extents_) {

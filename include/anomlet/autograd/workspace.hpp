@@ -21,6 +21,8 @@ class workspace {
     const index_t stride = extents.cols() + padding;
     auto storage = memory_.borrow(extents.rows() * stride * index_t{sizeof(T)});
     T* const data = static_cast<T*>(storage.data());
+    // Lets a debugging back end expose reads of memory that nothing has written.
+    if constexpr (requires { device_.poison(data, stride); }) device_.poison(data, extents.rows() * stride);
     return {data, extents, stride, std::move(storage)};
   }
 

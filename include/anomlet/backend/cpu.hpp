@@ -14,7 +14,8 @@ class cpu : public cpu_detail::host_memory {
   using packed = typename cpu_detail::gemm_engine<T>::packed;
   using staging = cpu_detail::host_memory;
   static constexpr bool host_accessible = true;
-  static constexpr backend_tuning tuning{.band_width = 256, .training_run = 1536, .inference_run = 384, .exact_products = true};
+  static constexpr backend_tuning tuning{
+      .band_width = 256, .training_run = 1536, .inference_run = 384, .exact_products = true};
 
   /// 0 threads means OpenMP's default.
   explicit cpu(int threads) : threads_(threads > 0 ? threads : cpu_detail::default_threads()) {

@@ -22,7 +22,8 @@ class driver : public device_memory {
   using staging = pinned_memory;
   using recording = owner<cudaGraphExec_t, cudaGraphExecDestroy>;
   static constexpr bool host_accessible = false;
-  static constexpr backend_tuning tuning{.band_width = 4096, .training_run = 16384, .inference_run = 16384, .exact_products = Precision::exact};
+  static constexpr backend_tuning tuning{
+      .band_width = 4096, .training_run = 16384, .inference_run = 16384, .exact_products = Precision::exact};
 
   /// Works on a stream of its own, on the current GPU.
   driver() {

@@ -10,16 +10,19 @@ struct backend_options {
   std::string precision = "float32";
 
   void add_to(CLI::App& command) {
-    command.add_option("--backend", backend, "where the model runs")->check(CLI::IsMember({"cpu", "cuda"}))->capture_default_str();
+    command.add_option("--backend", backend, "where the model runs")
+        ->check(CLI::IsMember({"cpu", "cuda"}))
+        ->capture_default_str();
     command.add_option("--precision", precision, "of matrix products on the GPU")
-        ->check(CLI::IsMember({"float32", "tf32", "bfloat16"}))->capture_default_str();
+        ->check(CLI::IsMember({"float32", "tf32", "bfloat16"}))
+        ->capture_default_str();
   }
 
   [[nodiscard]] train::family family() const {
     require(backend != "cpu" || precision == "float32", "--precision ", precision, " needs --backend cuda");
     const auto found = train::registered_families().find(backend == "cpu" ? backend : backend + '/' + precision);
-    require(found != train::registered_families().end(), "this program was built without --backend ", backend,
-            " at ", precision, "; configure it with -DANOMLET_CUDA_PROGRAMS=ON on a machine with nvcc");
+    require(found != train::registered_families().end(), "this program was built without --backend ", backend, " at ",
+            precision, "; configure it with -DANOMLET_CUDA_PROGRAMS=ON on a machine with nvcc");
     return found->second();
   }
 };

@@ -8,9 +8,11 @@ namespace anomlet::cli {
 
 class check_command {
  public:
-  check_command(CLI::App& app, const std::string& program) : command_(app.add_subcommand("check", "Read every file of a list and report all problems at once")) {
+  check_command(CLI::App& app, const std::string& program)
+      : command_(app.add_subcommand("check", "Read every file of a list and report all problems at once")) {
     videos_.add_to(*command_)->required();
-    command_->add_option("--against", against_, "a second list, such as the test set: also report the videos that are in both");
+    command_->add_option("--against", against_,
+                         "a second list, such as the test set: also report the videos that are in both");
     common_.add_to(*command_);
     command_->footer("Example:\n  " + program + " check --list train.list --against test.list");
   }
@@ -22,7 +24,8 @@ class check_command {
     const auto add = [&](const std::string& list) {
       video_options of = videos_;
       of.list = list;
-      const std::vector<data::video> videos = of.open({}, [&](const std::string& problem) { audit.problems.push_back(problem); });
+      const std::vector<data::video> videos =
+          of.open({}, [&](const std::string& problem) { audit.problems.push_back(problem); });
       io::progress progress(stderr, "reading video", 0, std::ssize(videos));
       audit.add_list(videos, [&](index_t done) { progress.update(done); });
     };
@@ -35,9 +38,14 @@ class check_command {
       std::cerr << second << ": a duplicate of " << first << ", which is in the other list\n";
       duplicates.push_back({first, second});
     }
-    common_.print({{"videos", audit.videos}, {"normal", audit.videos - audit.abnormal}, {"abnormal", audit.abnormal},
-                   {"snippets", audit.snippets}, {"problem_count", audit.problems.size()},
-                   {"duplicate_count", duplicates.size()}, {"problems", audit.problems}, {"duplicates", duplicates}});
+    common_.print({{"videos", audit.videos},
+                   {"normal", audit.videos - audit.abnormal},
+                   {"abnormal", audit.abnormal},
+                   {"snippets", audit.snippets},
+                   {"problem_count", audit.problems.size()},
+                   {"duplicate_count", duplicates.size()},
+                   {"problems", audit.problems},
+                   {"duplicates", duplicates}});
     return audit.problems.empty() && duplicates.empty() ? 0 : bad_input;
   }
 

@@ -23,7 +23,9 @@ struct common_options {
 
   /// Prints `result` as JSON, or as a line for each entry.
   void print(const nlohmann::ordered_json& result) const {
-    const auto text = [](const auto& value) { return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace); };
+    const auto text = [](const auto& value) {
+      return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    };
     if (json) {
       std::cout << text(result) << '\n';
       return;
@@ -32,8 +34,11 @@ struct common_options {
       const auto& value = entry.value();
       if (value.is_structured()) continue;
       std::cout << std::left << std::setw(24) << entry.key()
-                << (value.is_number_float() ? message(value.get<double>()) : value.is_string() ? value.get<std::string>()
-                    : value.is_null() ? "n/a" : text(value)) << '\n';
+                << (value.is_number_float() ? message(value.get<double>())
+                    : value.is_string()     ? value.get<std::string>()
+                    : value.is_null()       ? "n/a"
+                                            : text(value))
+                << '\n';
     }
   }
 };
@@ -46,7 +51,8 @@ struct video_options {
   bool separate_files = false;
 
   CLI::Option* add_to(CLI::App& command) {
-    CLI::Option* list_option = command.add_option("--list", list, "a text or csv file with a feature file a line, each with an optional label");
+    CLI::Option* list_option = command.add_option(
+        "--list", list, "a text or csv file with a feature file a line, each with an optional label");
     command.add_option("--root", root, "look for the list's files under this folder")->needs(list_option);
     command.add_option("--layout", layout, "the first two axes of three-axis files, where their sizes do not tell")
         ->check(CLI::IsMember({"time,crop", "crop,time"}));

@@ -7,16 +7,19 @@ namespace anomlet::cli {
 
 class score_command {
  public:
-  score_command(CLI::App& app, const train::family& models) : command_(app.add_subcommand("score", "Score each snippet of some videos")) {
+  score_command(CLI::App& app, const train::family& models)
+      : command_(app.add_subcommand("score", "Score each snippet of some videos")) {
     command_->add_option("--weights", weights_, "a safetensors file, from train or from PyTorch")->required();
-    command_->add_option("--out", out_, "the folder for <video>.npy: float32, one crop-averaged score a snippet")->required();
+    command_->add_option("--out", out_, "the folder for <video>.npy: float32, one crop-averaged score a snippet")
+        ->required();
     CLI::Option* list = videos_.add_to(*command_);
     command_->add_option("files", files_, "feature files, in place of a list")->excludes(list);
     command_->add_flag("--details", details_, "also write what else the model says, as details/<trace>/<video>.npy");
     command_->add_option("--recipe", recipe_, "the recipe of weights that do not name theirs")->capture_default_str();
     backend_.add_to(*command_);
     common_.add_to(*command_);
-    command_->footer("Example:\n  " + models.name + " score --weights run/model.safetensors --list test.list --out scores");
+    command_->footer("Example:\n  " + models.name +
+                     " score --weights run/model.safetensors --list test.list --out scores");
   }
 
   [[nodiscard]] bool chosen() const { return command_->parsed(); }
@@ -41,7 +44,8 @@ class score_command {
     }
     for (std::size_t i = 0; i < videos.size(); ++i) {
       for (const auto& [name, trace] : results[i]) {
-        const io::path file = name == "score" ? score_file(videos[i]) : out_ / "details" / name / (videos[i].name + ".npy");
+        const io::path file =
+            name == "score" ? score_file(videos[i]) : out_ / "details" / name / (videos[i].name + ".npy");
         io::make_folder(file.parent_path());
         io::write_npy(file, trace.values, trace.extents);
       }
@@ -58,8 +62,8 @@ class score_command {
     std::map<std::string, std::string> sources;
     std::erase_if(videos, [&](const data::video& video) {
       const auto [first, is_new] = sources.try_emplace(video.name, video.source());
-      require(is_new || first->second == video.source(), video.source(), " and ", first->second, " would both be scored as ",
-              video.name, ".npy; score them into different folders");
+      require(is_new || first->second == video.source(), video.source(), " and ", first->second,
+              " would both be scored as ", video.name, ".npy; score them into different folders");
       return !is_new;
     });
     return videos;

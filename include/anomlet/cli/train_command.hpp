@@ -8,18 +8,25 @@ namespace anomlet::cli {
 
 class train_command {
  public:
-  train_command(CLI::App& app, const train::family& models) : command_(app.add_subcommand("train", "Train on videos that are labelled only as a whole")) {
+  train_command(CLI::App& app, const train::family& models)
+      : command_(app.add_subcommand("train", "Train on videos that are labelled only as a whole")) {
     videos_.add_to(*command_)->required();
-    command_->add_option("--out", request_.out, "the run's folder: model.safetensors, log.csv and a checkpoint")->required();
+    command_->add_option("--out", request_.out, "the run's folder: model.safetensors, log.csv and a checkpoint")
+        ->required();
     std::string recipes = "which composition to train:";
     for (const train::recipe& each : models.recipes) recipes += "\n  " + each.name + ": " + each.summary;
     command_->add_option("--recipe", request_.recipe, recipes + "\nthe default is " + models.recipes.front().name);
     command_->add_option("--init", request_.init, "start from these weights");
-    CLI::Option* resume = command_->add_flag("--resume", request_.resume, "continue the run in --out, with its own settings");
+    CLI::Option* resume =
+        command_->add_flag("--resume", request_.resume, "continue the run in --out, with its own settings");
     command_->add_flag("--overwrite", request_.overwrite, "replace the run in --out")->excludes(resume);
-    command_->add_option("--abnormal-first", abnormal_first_, "for a list with no labels: its first N videos are the abnormal ones")
+    command_
+        ->add_option("--abnormal-first", abnormal_first_,
+                     "for a list with no labels: its first N videos are the abnormal ones")
         ->check(CLI::PositiveNumber);
-    command_->add_option("--cache-mib", cache_mib_, "memory for bags, beyond which they are read from disk; the default is half the machine's")
+    command_
+        ->add_option("--cache-mib", cache_mib_,
+                     "memory for bags, beyond which they are read from disk; the default is half the machine's")
         ->check(CLI::Range(0, 1 << 30));
     const train::settings usual = models.defaults("default");
     for (const train::option& each : models.all_options()) add_setting(each, usual.number(each.name));
@@ -34,7 +41,8 @@ class train_command {
   [[nodiscard]] int run() const {
     const train::family models = backend_.family();
     train::labelled_videos list{videos_.list, videos_.open(), {}};
-    list.abnormal = data::video_labels(list.videos, abnormal_first_ > 0 ? std::optional(abnormal_first_) : std::nullopt);
+    list.abnormal =
+        data::video_labels(list.videos, abnormal_first_ > 0 ? std::optional(abnormal_first_) : std::nullopt);
     train::environment with{.threads = common_.threads, .stop_requested = stop_requested};
     if (cache_mib_ >= 0) with.cache_bytes = cache_mib_ << 20U;
     const auto [state, loss, interrupted] = train::fit(models, request_, std::move(list), with);
@@ -56,10 +64,12 @@ class train_command {
   void add_setting(const train::option& setting, double usual) {
     const auto set = [this, name = setting.name](double value) { request_.given[name] = value; };
     if (setting.range.is_switch()) {
-      command_->add_flag_callback("--" + setting.name, [set] { set(1); }, setting.help);
+      command_->add_flag_callback(
+          "--" + setting.name, [set] { set(1); }, setting.help);
     } else {
       command_->add_option_function<double>("--" + setting.name, set, setting.help)
-          ->type_name(setting.range.whole ? "N" : "X")->default_str(message(usual));
+          ->type_name(setting.range.whole ? "N" : "X")
+          ->default_str(message(usual));
     }
   }
 

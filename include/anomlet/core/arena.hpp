@@ -83,8 +83,9 @@ class arena {
   [[gnu::noinline]] lease borrow(index_t wanted) {
     const auto bytes = static_cast<std::size_t>(round_up(std::max<index_t>(wanted, 1), alignment));
     auto& [chunks, blocks, spare, reserved, lent, peak, abandoned] = *pool_;
-    auto gap = std::find_if(blocks.begin(), blocks.end(),
-                            [bytes](const block& candidate) { return candidate.leases == 0 && candidate.bytes >= bytes; });
+    auto gap = std::find_if(blocks.begin(), blocks.end(), [bytes](const block& candidate) {
+      return candidate.leases == 0 && candidate.bytes >= bytes;
+    });
     if (gap == blocks.end()) {
       const std::size_t chunk = std::max({bytes, reserved / 2 / alignment * alignment, smallest_chunk});
       gap = blocks.insert(gap, {chunks.emplace_back(chunk).data(), chunk, true});

@@ -7,13 +7,15 @@
 /// Functions of a kernel's values, which are plain scalars on a GPU and SIMD packets on a CPU.
 namespace anomlet::math {
 
-#define ANOMLET_FUNCTION(name)                                 \
-  struct name##_function {                                     \
-    template <class V>                                         \
-    ANOMLET_KERNEL V operator()(V x) const {                   \
-      if constexpr (std::floating_point<V>) return std::name(x); \
-      else return x.name();                                    \
-    }                                                          \
+#define ANOMLET_FUNCTION(name)               \
+  struct name##_function {                   \
+    template <class V>                       \
+    ANOMLET_KERNEL V operator()(V x) const { \
+      if constexpr (std::floating_point<V>)  \
+        return std::name(x);                 \
+      else                                   \
+        return x.name();                     \
+    }                                        \
   };
 ANOMLET_FUNCTION(abs)
 ANOMLET_FUNCTION(exp)
@@ -21,10 +23,12 @@ ANOMLET_FUNCTION(log)
 ANOMLET_FUNCTION(sqrt)
 #undef ANOMLET_FUNCTION
 
-#define ANOMLET_OPERATOR(name, symbol)                                    \
-  struct name {                                                           \
-    template <class V>                                                    \
-    ANOMLET_KERNEL auto operator()(V a, V b) const { return a symbol b; } \
+#define ANOMLET_OPERATOR(name, symbol)               \
+  struct name {                                      \
+    template <class V>                               \
+    ANOMLET_KERNEL auto operator()(V a, V b) const { \
+      return a symbol b;                             \
+    }                                                \
   };
 ANOMLET_OPERATOR(plus, +)
 ANOMLET_OPERATOR(minus, -)

@@ -26,7 +26,8 @@ constexpr T uniform(std::uint64_t key, std::uint32_t counter) {
     z = (z ^ (z >> 15U)) * 0x846CA68BU;
     return z ^ (z >> 16U);
   };
-  const std::uint32_t bits = mix(mix(counter + static_cast<std::uint32_t>(key)) ^ static_cast<std::uint32_t>(key >> 32U));
+  const std::uint32_t bits =
+      mix(mix(counter + static_cast<std::uint32_t>(key)) ^ static_cast<std::uint32_t>(key >> 32U));
   return static_cast<T>(static_cast<std::int32_t>(bits >> 8U)) * static_cast<T>(0x1p-24);
 }
 

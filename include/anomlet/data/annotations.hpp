@@ -23,8 +23,8 @@ inline constexpr index_t max_frames = index_t{1} << 40U;
 namespace detail {
 
 /// The fields after the name: an optional frame count and class, then pairs of start and end.
-inline frame_labels parse_annotation(const std::vector<std::string_view>& fields, std::optional<std::size_t> frames_column,
-                                     const io::text_line& line) {
+inline frame_labels parse_annotation(const std::vector<std::string_view>& fields,
+                                     std::optional<std::size_t> frames_column, const io::text_line& line) {
   frame_labels labels{.source = message(line)};
   std::vector<index_t> numbers;
   for (std::size_t i = 1; i < fields.size(); ++i) {
@@ -47,7 +47,8 @@ inline frame_labels parse_annotation(const std::vector<std::string_view>& fields
     }
   }
   require(labels.frames.value_or(1) > 0, line, ": the video has no frames");
-  require(numbers.size() % 2 == 0, line, ": an event has a start but no end; a frame count needs a class after it, or a header that names it frames");
+  require(numbers.size() % 2 == 0, line,
+          ": an event has a start but no end; a frame count needs a class after it, or a header that names it frames");
   for (std::size_t i = 0; i < numbers.size(); i += 2) {
     const metrics::interval event{numbers[i], numbers[i + 1]};
     if (event == metrics::interval{-1, -1}) continue;
@@ -82,7 +83,8 @@ inline annotations parse_annotations(std::string_view text, std::string_view sou
     if (fields.empty() || line.text.starts_with("# ")) return;
     const auto is_number = [](std::string_view field) { return io::parse_number(field).has_value(); };
     const bool ends_in_event = fields.size() > 2 && is_number(fields.back()) && is_number(fields.end()[-2]);
-    const bool names_video = has_known_extension(fields[0]) || fields[0].find_first_of("0123456789") != std::string_view::npos;
+    const bool names_video =
+        has_known_extension(fields[0]) || fields[0].find_first_of("0123456789") != std::string_view::npos;
     if (videos.empty() && !ends_in_event && !names_video) {
       frames_column = io::find_column(fields, {"frames", "frame_count", "num_frames", "n_frames", "length"});
       return;  // a title or a header
@@ -91,7 +93,8 @@ inline annotations parse_annotations(std::string_view text, std::string_view sou
     frame_labels labels = detail::parse_annotation(fields, frames_column, line);
     const auto [found, is_new] = videos.try_emplace(stem_of(fields[0]), labels);
     if (is_new) return;
-    require(labels.frames == found->second.frames, line, ": its frame count differs from that in ", found->second.source);
+    require(labels.frames == found->second.frames, line, ": its frame count differs from that in ",
+            found->second.source);
     found->second.events.insert(found->second.events.end(), labels.events.begin(), labels.events.end());
   });
   require(!videos.empty(), source, ": it annotates no video");
@@ -103,7 +106,8 @@ inline frame_labels labels_from_mask(std::span<const double> mask, std::string s
   frame_labels labels{.frames = std::ssize(mask), .source = std::move(source)};
   for (index_t frame = 0; frame < std::ssize(mask); ++frame) {
     const double label = mask[static_cast<std::size_t>(frame)];
-    require(label == 0 || label == 1, labels.source, ": the label of frame ", frame, " is ", label, "; labels must be 0 or 1");
+    require(label == 0 || label == 1, labels.source, ": the label of frame ", frame, " is ", label,
+            "; labels must be 0 or 1");
     if (label == 0) continue;
     if (labels.events.empty() || labels.events.back().end < frame) labels.events.push_back({frame, frame});
     ++labels.events.back().end;

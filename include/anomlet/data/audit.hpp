@@ -22,8 +22,14 @@ class audit {
     for (const video& each : list) {
       const std::size_t problems_before = problems.size();
       bool is_abnormal = false;
-      attempt([&] { require(each.width() == usual_width_, each.source(), ": its features are ", each.width(), " wide, but most are ", usual_width_); });
-      attempt([&] { require(each.crops() == usual_crops, each.source(), ": it has ", each.crops(), " crops, but most have ", usual_crops); });
+      attempt([&] {
+        require(each.width() == usual_width_, each.source(), ": its features are ", each.width(),
+                " wide, but most are ", usual_width_);
+      });
+      attempt([&] {
+        require(each.crops() == usual_crops, each.source(), ": it has ", each.crops(), " crops, but most have ",
+                usual_crops);
+      });
       attempt([&] { is_abnormal = labelled ? written_label(each) : !named_normal(each.name); });
       attempt([&] {
         const std::uint64_t print = fingerprint_of(each);
@@ -57,7 +63,9 @@ class audit {
 
   static std::uint64_t fingerprint_of(const video& of) {
     std::uint64_t print = 0;
-    of.for_each_crop_group([&](index_t, const auto& features) { print = fingerprint({features.data(), features.size()}, print); });
+    of.for_each_crop_group([&](index_t, const auto& features) {
+      print = fingerprint({features.data(), features.size()}, print);
+    });
     return print;
   }
 

@@ -31,7 +31,8 @@ class video_bags : public bag_source {
     for (const video& of : videos_) {
       require(of.width() == first.width(), of.source(), ": its features are ", of.width(), " wide, but those of ",
               first.source(), " are ", first.width(), " wide");
-      require(of.crops() == first.crops(), of.source(), ": it has ", of.crops(), " crops, but ", first.source(), " has ", first.crops());
+      require(of.crops() == first.crops(), of.source(), ": it has ", of.crops(), " crops, but ", first.source(),
+              " has ", first.crops());
     }
     const index_t kept = std::min(size(), cache_bytes / (shape_.size() * index_t{sizeof(float)}));
     cache_ = xt::xtensor<float, 2>::from_shape(std::array{kept, shape_.size()});
@@ -60,7 +61,8 @@ class video_bags : public bag_source {
     const view<float> out{into, shape_.rows(), shape_.cols(), shape_.cols()};
     of.for_each_crop_group([&](index_t first, const xt::xtensor<float, 3>& features) {
       for (index_t crop = 0; crop < static_cast<index_t>(features.shape()[0]); ++crop) {
-        resample({&features(crop, 0, 0), of.length(), out.cols, out.cols}, out.row_range((first + crop) * shape_[1], shape_[1]));
+        resample({&features(crop, 0, 0), of.length(), out.cols, out.cols},
+                 out.row_range((first + crop) * shape_[1], shape_[1]));
       }
     });
   }

@@ -40,7 +40,8 @@ std::vector<entry_group> group_crop_files(const std::vector<list_entry>& entries
     if (names[i].underscores != 1) return names[i].underscores == 2 && names[i].number < 10;
     family& of = families[{folder(i), names[i].base}];
     const auto count = std::ssize(of.numbers);
-    if (!of.are_crops) of.are_crops = (count == 5 || count == 10) && *of.numbers.rbegin() == count - 1 && could_be_crops(of.members);
+    if (!of.are_crops)
+      of.are_crops = (count == 5 || count == 10) && *of.numbers.rbegin() == count - 1 && could_be_crops(of.members);
     return *of.are_crops;
   };
 
@@ -58,7 +59,8 @@ std::vector<entry_group> group_crop_files(const std::vector<list_entry>& entries
     }
     groups[found->second].members.push_back(i);
   }
-  for (entry_group& group : groups) std::ranges::sort(group.members, {}, [&](std::size_t i) { return names[i].number; });
+  for (entry_group& group : groups)
+    std::ranges::sort(group.members, {}, [&](std::size_t i) { return names[i].number; });
   return groups;
 }
 

@@ -24,7 +24,9 @@ namespace detail {
 /// The videos of a list, with crop files as one unless each has scores of its own.
 inline std::vector<std::string> listed_videos(const io::path& list, const series_set& scores) {
   const std::vector<list_entry> entries = read_list(list);
-  const auto could_be_crops = [&](const auto& members) { return !scores.contains(stem_of(entries[members.back()].written)); };
+  const auto could_be_crops = [&](const auto& members) {
+    return !scores.contains(stem_of(entries[members.back()].written));
+  };
   std::vector<std::string> names;
   std::set<std::string> seen;
   for (const entry_group& group : group_crop_files(entries, could_be_crops)) {
@@ -35,7 +37,8 @@ inline std::vector<std::string> listed_videos(const io::path& list, const series
 }
 
 /// Cuts a joined series into pieces of the given lengths. The last may come out short.
-inline series_set cut(const series& joined, const std::vector<std::string>& names, const std::vector<index_t>& lengths) {
+inline series_set cut(const series& joined, const std::vector<std::string>& names,
+                      const std::vector<index_t>& lengths) {
   series_set pieces;
   auto first = joined.values.begin();
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -55,16 +58,19 @@ inline series_set split_labels(const series& joined, const std::vector<std::stri
   require(!how.stretch, joined.source, ": --stretch needs each video's frame count, which a joined file does not give");
   std::vector<index_t> lengths;
   index_t total = 0;
-  for (const std::string& name : names) total += lengths.emplace_back(std::ssize(scores_of(name, scores, scores_place).values));
+  for (const std::string& name : names)
+    total += lengths.emplace_back(std::ssize(scores_of(name, scores, scores_place).values));
   how.require_match(message("the ", names.size(), " listed videos"), total, std::ssize(joined.values), joined.source);
   for (index_t& length : lengths) length *= how.step(total, std::ssize(joined.values));
   return cut(joined, names, lengths);
 }
 
 /// Joined scores can be cut only if every video rounds its frames to snippets the same way.
-inline series_set split_scores(const series& joined, const std::vector<std::string>& names, const annotations& truth, const coverage& how) {
+inline series_set split_scores(const series& joined, const std::vector<std::string>& names, const annotations& truth,
+                               const coverage& how) {
   const index_t snippet = how.frames_per_score.value_or(coverage::usual_snippet);
-  for (const auto& [step, rounding] : {std::pair<index_t, index_t>{how.frames_per_score.value_or(1), 0}, {snippet, 0}, {snippet, snippet - 1}}) {
+  for (const auto& [step, rounding] :
+       {std::pair<index_t, index_t>{how.frames_per_score.value_or(1), 0}, {snippet, 0}, {snippet, snippet - 1}}) {
     std::vector<index_t> lengths;
     index_t total = 0;
     for (const std::string& name : names) {
@@ -89,7 +95,8 @@ inline evaluation_set read_evaluation_set(const io::path& scores_place, const tr
   const bool annotated = !files.annotations.empty();
   series_set scores = read_series(scores_place, series_kind::scores);
   series_set masks = annotated ? series_set{} : read_series(files.labels, series_kind::labels);
-  std::vector<std::string> names = files.list.empty() ? std::vector<std::string>{} : detail::listed_videos(files.list, scores);
+  std::vector<std::string> names =
+      files.list.empty() ? std::vector<std::string>{} : detail::listed_videos(files.list, scores);
   const std::string lone_name = stem_of(scores_place.filename().string());
 
   evaluation_set set;
@@ -106,7 +113,8 @@ inline evaluation_set read_evaluation_set(const io::path& scores_place, const tr
   if (names.size() == 1) detail::name_lone_series(masks, names.front());
   if (masks.contains("")) masks = detail::split_labels(masks.at(""), names, scores, scores_place, files.coverage);
 
-  annotations truth = annotated ? parse_annotations(io::read_text(files.annotations), files.annotations.string()) : annotations{};
+  annotations truth =
+      annotated ? parse_annotations(io::read_text(files.annotations), files.annotations.string()) : annotations{};
   for (const auto& [name, mask] : masks) truth[name] = labels_from_mask(mask.values, mask.source);
   if (scores.contains("")) scores = detail::split_scores(scores.at(""), names, truth, files.coverage);
 

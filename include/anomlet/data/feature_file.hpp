@@ -20,7 +20,8 @@ class feature_file {
       std::ifstream in = io::open(file_);
       header_ = io::read_npy_header(in, source());
     }
-    require(std::ranges::count(extents(), 0) == 0, source(), ": the video is empty: its shape is ", io::describe(extents()));
+    require(std::ranges::count(extents(), 0) == 0, source(), ": the video is empty: its shape is ",
+            io::describe(extents()));
     require(extents().size() == 2 || extents().size() == 3, source(), ": its shape is ", io::describe(extents()),
             ", but features are [time, width], [time, crops, width] or [crops, time, width]");
   }
@@ -71,7 +72,8 @@ class feature_file {
     if (header_.fortran_order) std::swap(axes[0], axes[2]);
     // Fewer, longer reads when whole rows follow each other in both the file and the output.
     if (axes[0].count == axes[0].extent && axes[1].extent == 1) std::swap(axes[0], axes[1]);
-    if (axes[1].count == axes[1].extent && axes[2].step == 1 && axes[1].step == axes[2].extent && axes[2].count == axes[2].extent) {
+    if (axes[1].count == axes[1].extent && axes[2].step == 1 && axes[1].step == axes[2].extent &&
+        axes[2].count == axes[2].extent) {
       axes[2].count = axes[2].extent *= std::exchange(axes[1], {1, 0, 1, 0}).extent;
     }
     const auto& [outer, middle, inner] = axes;
@@ -86,8 +88,10 @@ class feature_file {
         const index_t start = ((outer.first + i) * middle.extent + middle.first + j) * inner.extent;
         if (start != std::exchange(next, start + inner.extent)) in.seekg(header_.offset + start * header_.type.bytes);
         float* const target = out + i * outer.step + j * middle.step;
-        io::read_numbers<float>(in, header_.type, {direct ? target : run.data(), static_cast<std::size_t>(inner.extent)}, name);
-        for (index_t k = 0; k < inner.count && !direct; ++k) target[k * inner.step] = run[static_cast<std::size_t>(inner.first + k)];
+        io::read_numbers<float>(in, header_.type,
+                                {direct ? target : run.data(), static_cast<std::size_t>(inner.extent)}, name);
+        for (index_t k = 0; k < inner.count && !direct; ++k)
+          target[k * inner.step] = run[static_cast<std::size_t>(inner.first + k)];
       }
     }
   }

@@ -57,7 +57,8 @@ inline std::vector<list_entry> parse_list(std::string_view text, std::string_vie
       if (const auto header = detail::read_list_header(line.text)) columns = header;
       return;
     }
-    list_entry& entry = entries.emplace_back(list_entry{"", "", std::string(source) + ", line " + std::to_string(line.number)});
+    list_entry& entry =
+        entries.emplace_back(list_entry{"", "", std::string(source) + ", line " + std::to_string(line.number)});
     if (columns && columns->separator != ' ') {
       const auto fields = io::split_fields(line.text, columns->separator);
       const auto field = [&](std::size_t column) { return column < fields.size() ? fields[column] : ""; };

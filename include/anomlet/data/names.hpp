@@ -64,7 +64,9 @@ inline std::optional<bool> parse_label(std::string_view label) {
     return *number == 0 || *number == 1 ? std::optional(*number == 1) : std::nullopt;
   }
   const std::string word = io::lower(label);
-  const auto is_one_of = [&](std::initializer_list<std::string_view> words) { return std::ranges::count(words, word) > 0; };
+  const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::count(words, word) > 0;
+  };
   if (word.empty() || std::isalpha(static_cast<unsigned char>(word[0])) == 0 ||
       is_one_of({"n/a", "na", "null", "none", "unknown"})) {
     return std::nullopt;

@@ -19,7 +19,8 @@ inline void resample(view<const float> from, view<float> to) {
     const index_t first = segment_start(segment, to.rows, from.rows);
     const index_t count = std::max<index_t>(1, segment_start(segment + 1, to.rows, from.rows) - first);
     sum.setZero();
-    for (index_t row = first; row < first + count; ++row) sum += Eigen::ArrayXf::Map(from[row], from.cols).cast<double>();
+    for (index_t row = first; row < first + count; ++row)
+      sum += Eigen::ArrayXf::Map(from[row], from.cols).cast<double>();
     Eigen::ArrayXf::Map(to[segment], to.cols) = (sum * (1 / static_cast<double>(count))).cast<float>();
   }
 }

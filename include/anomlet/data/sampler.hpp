@@ -25,7 +25,8 @@ class balanced_sampler {
   void draw(index_t step, std::span<index_t> batch) {
     const std::size_t half = batch.size() / 2;
     for (std::size_t label = 0; label < 2; ++label) {
-      for (std::size_t i = 0; i < half; ++i) batch[label * half + i] = at(label, static_cast<std::size_t>(step) * half + i);
+      for (std::size_t i = 0; i < half; ++i)
+        batch[label * half + i] = at(label, static_cast<std::size_t>(step) * half + i);
     }
   }
 

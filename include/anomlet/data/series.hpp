@@ -57,8 +57,9 @@ class series_parser {
   bool read_heading(const io::text_line& line) {
     const char separator = io::separator_of(line.text);
     const auto names = io::split_fields(line.text, separator);
-    const auto column = kind_ == series_kind::scores ? io::find_column(names, {"score", "scores", "anomaly_score", "prediction", "y_score"})
-                                                     : io::find_column(names, {"label", "labels", "gt", "ground_truth", "y_true"});
+    const auto column = kind_ == series_kind::scores
+                            ? io::find_column(names, {"score", "scores", "anomaly_score", "prediction", "y_score"})
+                            : io::find_column(names, {"label", "labels", "gt", "ground_truth", "y_true"});
     const auto video = io::find_column(names, {"video", "video_name", "name", "path", "file"});
     const auto is_value = [&](std::string_view field) { return value_of(field).has_value(); };
     if (column && std::ranges::none_of(names, is_value) && (separator != ' ' || names.size() == 1 || video)) {
@@ -108,12 +109,13 @@ inline series_set read_series_file(const io::path& file, series_kind kind) {
   std::ifstream in = io::open(file);
   const io::npy_header header = io::read_npy_header(in, source);
   require(header.size() > 0, source, ": it holds no values");
-  require(std::ranges::count_if(header.extents, [](index_t extent) { return extent > 1; }) <= 1, source, ": its shape is ",
-          io::describe(header.extents), ", but scores and labels have one axis");
+  require(std::ranges::count_if(header.extents, [](index_t extent) { return extent > 1; }) <= 1, source,
+          ": its shape is ", io::describe(header.extents), ", but scores and labels have one axis");
   return {{"", {io::read_npy_values<double>(in, header, source), source}}};
 }
 
-/// One file, or the npy files of a folder (its csv files if it has none, or else its txt files), each named for its video.
+/// One file, or the npy files of a folder (its csv files if it has none, or else its txt files), each named for its
+/// video.
 inline series_set read_series(const io::path& place, series_kind kind) {
   if (!std::filesystem::is_directory(place)) return read_series_file(place, kind);
   series_set all;
@@ -121,7 +123,8 @@ inline series_set read_series(const io::path& place, series_kind kind) {
     for (const io::path& file : std::filesystem::directory_iterator(place)) {
       if (io::lower(file.extension().string()) != extension || file.filename().string().starts_with("._")) continue;
       for (auto& [video, values] : read_series_file(file, kind)) {
-        const auto [found, is_new] = all.try_emplace(video.empty() ? stem_of(file.filename().string()) : video, std::move(values));
+        const auto [found, is_new] =
+            all.try_emplace(video.empty() ? stem_of(file.filename().string()) : video, std::move(values));
         require(is_new, file.string(), " and ", found->second.source, " are both for the video ", found->first);
       }
     }

@@ -36,11 +36,13 @@ class synthetic_videos {
       const bool is_test = number >= options_.train_videos;
       const char* const category = video.abnormal ? classes.at(video.kind) : "Normal";
       const std::string name = message(category, number, "_synthetic");
-      io::write_npy(folder / "features" / (name + ".npy"), features(video), {video.length, options_.crops, options_.width});
+      io::write_npy(folder / "features" / (name + ".npy"), features(video),
+                    {video.length, options_.crops, options_.width});
       lists[is_test ? 1 : 0] += "features/" + name + ".npy\n";
       if (!is_test) continue;
       const auto frame = [&](index_t snippet) { return video.abnormal ? snippet * frames_per_snippet : -1; };
-      annotations += message(name, ".mp4 ", video.length * frames_per_snippet, ' ', category, ' ', frame(video.start), ' ', frame(video.end), '\n');
+      annotations += message(name, ".mp4 ", video.length * frames_per_snippet, ' ', category, ' ', frame(video.start),
+                             ' ', frame(video.end), '\n');
     }
     io::write_text(folder / "train.list", lists[0]);
     io::write_text(folder / "test.list", lists[1]);
@@ -66,7 +68,8 @@ class synthetic_videos {
     const index_t length = options_.shortest + below(0, options_.longest - options_.shortest + 1);
     const index_t duration = std::max<index_t>(1, length / 8 + below(1, length / 4 + 1));
     const index_t start = below(2, length - duration + 1);
-    return {key, number % 2 == 1, static_cast<std::size_t>(number / 2) % classes.size(), length, start, start + duration};
+    return {key,    number % 2 == 1, static_cast<std::size_t>(number / 2) % classes.size(),
+            length, start,           start + duration};
   }
 
   [[nodiscard]] std::vector<float> features(const plan& video) const {
@@ -83,7 +86,8 @@ class synthetic_videos {
       for (index_t i = 0; i < options_.crops * options_.width; ++i) {
         const index_t channel = i % options_.width;
         const float event = in_event && pattern(scenes + video.kind, channel) < 0.25F ? 0.45F : 0;
-        values.push_back(std::max(0.0F, pattern(video.key % scenes, channel) + drift[static_cast<std::size_t>(channel)] + noise() + event));
+        values.push_back(std::max(
+            0.0F, pattern(video.key % scenes, channel) + drift[static_cast<std::size_t>(channel)] + noise() + event));
       }
     }
     return values;

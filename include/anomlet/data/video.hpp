@@ -78,7 +78,8 @@ inline std::vector<video> open_videos(const std::vector<list_entry>& entries, co
     const std::size_t first = members.front();
     return !options.separate_files && std::ranges::all_of(members, [&](std::size_t i) {
       return entries[i].label == entries[first].label &&
-             (!files[i] || !files[first] || (!files[i]->has_crop_axis() && files[i]->length() == files[first]->length()));
+             (!files[i] || !files[first] ||
+              (!files[i]->has_crop_axis() && files[i]->length() == files[first]->length()));
     });
   };
   std::vector<video> videos;
@@ -92,7 +93,8 @@ inline std::vector<video> open_videos(const std::vector<list_entry>& entries, co
         require(group.members.size() == 1 || (file.crops() == 1 && file.extents() == found.files.front().extents()),
                 file.source(), ": it is ", io::describe(file.extents()), ", which does not fit as one crop beside ",
                 found.source(), ", which is ", io::describe(found.files.front().extents()));
-        require(entries[i].label == first.label, entries[i].place, ": its label differs from that of another crop of ", group.name);
+        require(entries[i].label == first.label, entries[i].place, ": its label differs from that of another crop of ",
+                group.name);
       }
       videos.push_back(std::move(found));
     });
@@ -110,13 +112,16 @@ inline bool written_label(const video& of) {
   return *abnormal;
 }
 
-/// Whether each video is abnormal: by its label; with no labels, by its position if `abnormal_first` is given, or else by its name.
+/// Whether each video is abnormal: by its label; with no labels, by its position if `abnormal_first` is given, or else
+/// by its name.
 inline std::vector<bool> video_labels(const std::vector<video>& videos, std::optional<index_t> abnormal_first = {}) {
   const bool labelled = has_labels(videos);
   require(!labelled || !abnormal_first, "--abnormal-first is for lists with no labels, and this one has them");
   std::vector<bool> abnormal;
   for (const video& of : videos) {
-    abnormal.push_back(labelled ? written_label(of) : abnormal_first ? std::ssize(abnormal) < *abnormal_first : !named_normal(of.name));
+    abnormal.push_back(labelled         ? written_label(of)
+                       : abnormal_first ? std::ssize(abnormal) < *abnormal_first
+                                        : !named_normal(of.name));
   }
   return abnormal;
 }

@@ -3,6 +3,14 @@
 #include <anomlet/autograd/tensor.hpp>
 #include <anomlet/core/xtensor.hpp>
 
+#if __has_include(<xtensor/containers/xadapt.hpp>)
+#include <xtensor/containers/xadapt.hpp>
+#include <xtensor/views/xstrided_view.hpp>
+#else
+#include <xtensor/xadapt.hpp>
+#include <xtensor/xstrided_view.hpp>
+#endif
+
 namespace anomlet {
 
 /// A tensor over an xtensor container, adaptor or view whose rows are contiguous and evenly spaced, with no copy.
@@ -35,7 +43,8 @@ auto as_xtensor(const tensor<B, Rank>& x) {
     if (extents[axis] > 1) strides[axis] = axis + 1 == Rank ? 1 : x.stride() * x.shape().span(axis + 1, Rank - 1);
   }
   const auto reach = static_cast<std::size_t>((x.rows() - 1) * x.stride() + x.cols());
-  return xt::adapt(x.data(), reach, xt::no_ownership(), extents, strides);
+  return xt::strided_view(xt::adapt(x.data(), reach, xt::no_ownership(), std::array{reach}), std::move(extents),
+                          std::move(strides), 0, xt::layout_type::dynamic);
 }
 
 }  // namespace anomlet

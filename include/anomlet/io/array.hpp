@@ -44,7 +44,8 @@ struct stored_array {
   }
 
   [[nodiscard]] bool fits_within(index_t file_bytes) const {
-    if (offset < 0 || offset > file_bytes || std::ranges::any_of(extents, [](index_t n) { return n < 0; })) return false;
+    if (offset < 0 || offset > file_bytes || std::ranges::any_of(extents, [](index_t n) { return n < 0; }))
+      return false;
     if (std::ranges::count(extents, 0) > 0) return true;
     index_t room = (file_bytes - offset) / type.bytes;
     for (const index_t extent : extents) room /= extent;

@@ -23,10 +23,12 @@ inline std::string_view npy_entry(std::string_view header, std::string_view key,
 
 inline number_type npy_type(std::string_view entry, std::string_view source) {
   const std::string_view code = entry.substr(std::min<std::size_t>(1, entry.size()), entry.find_first_of("'\"", 1) - 1);
-  require(!code.starts_with("|O"), source, ": this array holds pickled Python objects, which are never loaded; "
+  require(!code.starts_with("|O"), source,
+          ": this array holds pickled Python objects, which are never loaded; "
           "save it as a plain array of numbers");
   const bool simple = code.size() == 3 && std::string_view("<>|=").find(code[0]) != std::string_view::npos;
-  const number_type type = simple ? number_type{code[1] == 'b' ? 'u' : code[1], code[2] - '0', code[0] == '>'} : number_type{'?'};
+  const number_type type =
+      simple ? number_type{code[1] == 'b' ? 'u' : code[1], code[2] - '0', code[0] == '>'} : number_type{'?'};
   require(type.kind != 'B' && with_number_type(type, [](auto) {}), source, ": its type ", excerpt(code),
           " is not bool, integer or float16, 32 or 64");
   return type;
@@ -40,7 +42,8 @@ inline npy_header read_npy_header(std::istream& in, std::string_view source) {
   require(file_bytes > 0, source, ": the file is empty");
   char start[8] = {};
   in.read(start, std::min<index_t>(file_bytes, sizeof start));
-  require(!std::string_view(start, 8).starts_with("PK"), source, ": this is a zip archive (npz or PyTorch), not an npy file");
+  require(!std::string_view(start, 8).starts_with("PK"), source,
+          ": this is a zip archive (npz or PyTorch), not an npy file");
   require(start[0] != '\x80', source, ": this is a Python pickle, which is never loaded; save it with numpy.save");
   require(std::string_view(start, 8).starts_with(detail::npy_magic.substr(0, static_cast<std::size_t>(file_bytes))),
           source, ": this is not an npy file");

@@ -34,7 +34,8 @@ class progress {
     const bool due = now - shown_at_ >= (redraws_ ? 0.2 : 5);
     if (!stream_ || !(due || (figure && done == first_ + 1) || (done == total_ && (figure || shown_at_ > 0)))) return;
     shown_at_ = now;
-    const auto left = static_cast<long>(now / static_cast<double>(done - first_) * static_cast<double>(total_ - done) + 0.5);
+    const auto left =
+        static_cast<long>(now / static_cast<double>(done - first_) * static_cast<double>(total_ - done) + 0.5);
     std::fprintf(stream_, "%s%s %td/%td", redraws_ ? "\r\33[K" : "", what_, done, total_);
     if (figure) std::fprintf(stream_, "  %s %.4f", figure, value);
     std::fprintf(stream_, "  %ld:%02ld:%02ld left%s", left / 3600, left / 60 % 60, left % 60, redraws_ ? "" : "\n");

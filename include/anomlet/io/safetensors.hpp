@@ -26,7 +26,8 @@ inline nlohmann::json parse_shallow_json(std::string_view text, std::string_view
 
 namespace detail {
 
-inline stored_array describe_tensor(const nlohmann::json& entry, index_t start, index_t file_bytes, const std::string& where) {
+inline stored_array describe_tensor(const nlohmann::json& entry, index_t start, index_t file_bytes,
+                                    const std::string& where) {
   static const std::map<std::string, number_type> types{
       {"F64", {'f', 8}}, {"F32", {'f', 4}}, {"F16", {'f', 2}}, {"BF16", {'B', 2}}, {"I64", {'i', 8}},
       {"I32", {'i', 4}}, {"I16", {'i', 2}}, {"I8", {'i', 1}},  {"U8", {'u', 1}},   {"BOOL", {'u', 1}}};
@@ -111,7 +112,8 @@ void write_safetensors(const path& file, const std::vector<named_array<T>>& tens
   for (const named_array<T>& tensor : tensors) {
     require(!header.contains(tensor.name), file.string(), ": two tensors are named ", tensor.name);
     const index_t end = offset + stored_array{{}, tensor.extents}.size() * index_t{sizeof(T)};
-    header[tensor.name] = {{"dtype", sizeof(T) == 4 ? "F32" : "F64"}, {"shape", tensor.extents}, {"data_offsets", {offset, end}}};
+    header[tensor.name] = {
+        {"dtype", sizeof(T) == 4 ? "F32" : "F64"}, {"shape", tensor.extents}, {"data_offsets", {offset, end}}};
     offset = end;
   }
   std::string text = header.dump();

@@ -18,7 +18,8 @@ inline number_table parse_number_table(std::string_view text, std::string_view s
     const auto fields = split_fields(line.text);
     if (fields.empty() || (table.rows == 0 && !parse_number(fields.front()))) return;
     if (table.rows++ == 0) table.cols = std::ssize(fields);
-    require(std::ssize(fields) == table.cols, line, ": it has ", fields.size(), " values, but the rows above have ", table.cols);
+    require(std::ssize(fields) == table.cols, line, ": it has ", fields.size(), " values, but the rows above have ",
+            table.cols);
     for (const std::string_view field : fields) {
       const auto value = parse_number(field);
       if (!value) fail(line, ": ", excerpt(field), " is not a number");

@@ -86,7 +86,9 @@ inline std::vector<std::string_view> split_fields(std::string_view line, char se
   return fields;
 }
 
-inline std::vector<std::string_view> split_fields(std::string_view line) { return split_fields(line, separator_of(line)); }
+inline std::vector<std::string_view> split_fields(std::string_view line) {
+  return split_fields(line, separator_of(line));
+}
 
 /// The first field that is one of `names`, in any letter case.
 inline std::optional<std::size_t> find_column(const std::vector<std::string_view>& header,
@@ -102,7 +104,8 @@ inline std::optional<std::size_t> find_column(const std::vector<std::string_view
 inline std::string excerpt(std::string_view text) {
   constexpr std::size_t shown = 80;
   std::string result(text.substr(0, shown));
-  std::ranges::replace_if(result, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  std::ranges::replace_if(
+      result, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
   return '"' + result + (text.size() > shown ? "...\"" : "\"");
 }
 

@@ -23,12 +23,14 @@ void read_weights(safetensors_file& file, const std::vector<named_array<T>>& arr
 
 /// As `read_weights`, for a file that must hold nothing else, besides tensors that start with `ignored_prefix`.
 template <std::floating_point T>
-void load_weights(safetensors_file& file, const std::vector<named_array<T>>& arrays, std::string_view ignored_prefix = {}) {
+void load_weights(safetensors_file& file, const std::vector<named_array<T>>& arrays,
+                  std::string_view ignored_prefix = {}) {
   std::set<std::string> wanted;
   for (const named_array<T>& array : arrays) wanted.insert(array.name);
   for (const auto& [name, stored] : file.tensors) {
     // PyTorch's batch norm keeps a count that it needs only without momentum.
-    const bool ignored = name.ends_with("num_batches_tracked") || (!ignored_prefix.empty() && name.starts_with(ignored_prefix));
+    const bool ignored =
+        name.ends_with("num_batches_tracked") || (!ignored_prefix.empty() && name.starts_with(ignored_prefix));
     require(ignored || wanted.contains(name), file.source(), ": the model has no place for its tensor ", excerpt(name));
   }
   read_weights(file, arrays);

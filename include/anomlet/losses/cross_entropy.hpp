@@ -28,9 +28,10 @@ tensor<B, 0> bce(pass<B> auto& ctx, const tensor<B, Rank>& p, mil::classes label
 
 /// Gives the [bags] cross-entropies of a selection.
 template <class F, class C>
-concept bce_form = requires(const F form, C& ctx, const mil::selected<typename C::backend_type>& top, mil::classes labels) {
-  { form(ctx, top, labels) } -> std::same_as<tensor<typename C::backend_type, 1>>;
-};
+concept bce_form =
+    requires(const F form, C& ctx, const mil::selected<typename C::backend_type>& top, mil::classes labels) {
+      { form(ctx, top, labels) } -> std::same_as<tensor<typename C::backend_type, 1>>;
+    };
 
 /// The cross-entropy of the selected snippets' mean score, as in RTFM's released code.
 struct of_mean_score {

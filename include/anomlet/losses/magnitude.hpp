@@ -5,11 +5,13 @@
 namespace anomlet::losses {
 
 template <class F, class C>
-concept magnitude_form = requires(const F form, C& ctx, const mil::selected<typename C::backend_type>& top, mil::classes labels) {
-  { form(ctx, top, labels) } -> std::same_as<tensor<typename C::backend_type, 0>>;
-};
+concept magnitude_form =
+    requires(const F form, C& ctx, const mil::selected<typename C::backend_type>& top, mil::classes labels) {
+      { form(ctx, top, labels) } -> std::same_as<tensor<typename C::backend_type, 0>>;
+    };
 
-/// RTFM's paper: max(0, margin - (g+ - g-)) over all pairs of bags, where g is the mean of the selected features' norms.
+/// RTFM's paper: max(0, margin - (g+ - g-)) over all pairs of bags, where g is the mean of the selected features'
+/// norms.
 struct hinge {
   double margin = 100;
 

@@ -25,7 +25,9 @@ template <int Digits, class Item, class Key>
 Item* sort_digits(Item* from, Item* to, std::size_t count, Key base, int lowest, int width) {
   std::uint32_t starts[Digits][1U << widest_digit];
   const std::size_t values = std::size_t{1} << width;
-  const auto digit = [=](const Item& item, int place) { return ((item.key() - base) >> (lowest + place * width)) & (values - 1); };
+  const auto digit = [=](const Item& item, int place) {
+    return ((item.key() - base) >> (lowest + place * width)) & (values - 1);
+  };
   for (auto& counts : starts) {
     for (std::size_t value = 0; value < values; ++value) counts[value] = 0;
   }
@@ -36,7 +38,8 @@ Item* sort_digits(Item* from, Item* to, std::size_t count, Key base, int lowest,
   std::uint32_t sums[Digits] = {};
   for (std::size_t value = 0; value < values; ++value) {
 #pragma GCC unroll 3
-    for (int place = 0; place < Digits; ++place) starts[place][value] = std::exchange(sums[place], sums[place] + starts[place][value]);
+    for (int place = 0; place < Digits; ++place)
+      starts[place][value] = std::exchange(sums[place], sums[place] + starts[place][value]);
   }
   for (int place = 0; place < Digits; ++place, std::swap(from, to)) {
     for (std::size_t i = 0; i < count; ++i) to[starts[place][digit(from[i], place)]++] = from[i];

@@ -97,7 +97,8 @@ class samples {
  private:
   samples(const Labels& labels, const Scores& scores, const Weights* weights, std::size_t weight_count)
       : labels_(&labels), scores_(&scores), weights_(weights), size_(detail::length_of(scores, "scores")) {
-    require(detail::length_of(labels, "labels") == size_, "there are ", std::size(labels), " labels but ", size_, " scores");
+    require(detail::length_of(labels, "labels") == size_, "there are ", std::size(labels), " labels but ", size_,
+            " scores");
     require(!weighted || weight_count == size_, "there are ", weight_count, " weights but ", size_, " scores");
     require(size_ <= std::numeric_limits<std::uint32_t>::max(), "there are ", size_,
             " samples; the limit for one call is 2^32 - 1, and an accumulator takes more");
@@ -140,7 +141,9 @@ class samples {
     }
   }
 
-  static key key_of(const Scores& scores, std::size_t i) { return order::of(static_cast<score>(detail::value_at(scores, i))); }
+  static key key_of(const Scores& scores, std::size_t i) {
+    return order::of(static_cast<score>(detail::value_at(scores, i)));
+  }
 
   /// Leaves each bucket's end in `ends`, and returns the size of the largest.
   std::size_t scatter(int shift, std::vector<std::uint32_t>& ends, item* items) const {
@@ -172,7 +175,8 @@ class samples {
     for (std::size_t i = 0; i < count; ++i) ++tallies[items[i].bits - 2 * low];
     for (std::size_t i = 0; i < tallies.size(); i += 2) {
       if (tallies[i] + tallies[i + 1] == 0) continue;
-      reached = {order::score(base + low + static_cast<key>(i / 2)), reached.positives + tallies[i + 1], reached.negatives + tallies[i]};
+      reached = {order::score(base + low + static_cast<key>(i / 2)), reached.positives + tallies[i + 1],
+                 reached.negatives + tallies[i]};
       visit(reached);
     }
   }

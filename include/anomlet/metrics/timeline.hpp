@@ -48,7 +48,8 @@ struct timeline {
   /// Frame f takes score `f * scores / frames`.
   static std::vector<index_t> stretched_edges(index_t scores, index_t frames) {
     std::vector<index_t> edges;
-    for (index_t i = 0; i <= scores; ++i) edges.push_back(i * (frames / scores) + ceil_div(i * (frames % scores), scores));
+    for (index_t i = 0; i <= scores; ++i)
+      edges.push_back(i * (frames / scores) + ceil_div(i * (frames % scores), scores));
     return edges;
   }
 

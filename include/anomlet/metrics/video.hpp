@@ -81,7 +81,8 @@ inline std::map<std::string, class_figures> per_class(videos all) {
       alone.add(*video);
       with_normals.add(*video);
     }
-    classes[name] = {std::ssize(own), roc_auc_if_any(alone), normal.total().negatives > 0 ? roc_auc_if_any(with_normals) : std::nullopt};
+    classes[name] = {std::ssize(own), roc_auc_if_any(alone),
+                     normal.total().negatives > 0 ? roc_auc_if_any(with_normals) : std::nullopt};
   }
   return classes;
 }

@@ -59,14 +59,16 @@ struct top_k {
             "; it must be at least 0 and below 1");
     if constexpr (C::is_training) {
       if (candidate_dropout > 0) {
-        keys = ctx.evaluate(keys.shape(), where(ctx.noise() < candidate_dropout, -std::numeric_limits<double>::infinity(), each(keys)));
+        keys = ctx.evaluate(
+            keys.shape(), where(ctx.noise() < candidate_dropout, -std::numeric_limits<double>::infinity(), each(keys)));
       }
     }
     selection<B> chosen{ctx.template empty<position_t>(shape{bags, std::min(wanted, keys.cols())}),
                         ctx.template empty<position_t>(shape{bags})};
     ctx.device().top_k(keys.values(), lengths.data(), chosen.places.writable());
-    ctx.device().for_each(bags, 1, detail::trim_picks<Count>{chosen.places.writable(), chosen.counts.writable().data,
-                                                             lengths.data(), keys.cols(), k});
+    ctx.device().for_each(bags, 1,
+                          detail::trim_picks<Count>{chosen.places.writable(), chosen.counts.writable().data,
+                                                    lengths.data(), keys.cols(), k});
     return chosen;
   }
 };
@@ -77,7 +79,8 @@ top_k(Key, Count, double = 0) -> top_k<Key, Count>;
 /// The mean of the k largest entries of the last axis, be that time or slots. `lengths` has one entry a row.
 template <count_rule Count, backend B, std::size_t Rank>
   requires(Rank > 0)
-tensor<B, Rank - 1> top_mean(pass<B> auto& ctx, const tensor<B, Rank>& x, Count k, const positions<B, 1>& lengths = {}) {
+tensor<B, Rank - 1> top_mean(pass<B> auto& ctx, const tensor<B, Rank>& x, Count k,
+                             const positions<B, 1>& lengths = {}) {
   const auto rows = ops::reshape(ctx, x, shape{x.rows(), x.cols()});
   const auto best = top_k<by_score, Count>{.k = k}.pick(ctx, rows, lengths);
   return ops::reshape(ctx, best.mean_at(ctx, rows), x.shape().without(Rank - 1));

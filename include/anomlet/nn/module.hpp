@@ -53,7 +53,8 @@ template <backend B, module_of<B> M>
 std::vector<named_array<typename B::scalar>> state_dict(M& model, const renames& names = {}) {
   std::vector<named_array<typename B::scalar>> arrays;
   for (named_parameter<B>& found : named_parameters<B>(model)) {
-    const auto match = std::ranges::find_if(names, [&](const auto& pair) { return found.name.starts_with(pair.first); });
+    const auto match =
+        std::ranges::find_if(names, [&](const auto& pair) { return found.name.starts_with(pair.first); });
     if (match != names.end()) found.name.replace(0, match->first.size(), match->second);
     parameter<B>* const values = found.values;
     arrays.push_back({found.name, values->extents(), [values] { return values->read(); },

@@ -13,7 +13,8 @@ struct batch_norm_options {
 /// Training takes the batch's statistics and moves the running ones toward them; inference takes the running ones.
 template <backend B, std::size_t Rank, pass<B> C>
 tensor<B, Rank> batch_norm(C& ctx, tensor<B, Rank> x, const tensor<B, 2>& gain, const tensor<B, 2>& shift,
-                           parameter<B>& running_mean, parameter<B>& running_variance, batch_norm_options options = {}) {
+                           parameter<B>& running_mean, parameter<B>& running_variance,
+                           batch_norm_options options = {}) {
   using formula::per_column;
   const shape channels{1, x.cols()};
   require(gain.shape() == channels && shift.shape() == channels && running_mean.size() == x.cols() &&
@@ -44,7 +45,8 @@ tensor<B, Rank> batch_norm(C& ctx, tensor<B, Rank> x, const tensor<B, 2>& gain, 
                const auto total = back.sum_columns(dy.shape(), each(dy));
                const auto slope = back.sum_columns(dy.shape(), each(dy) * normalised);
                if (x.gradient) {
-                 const auto explained = (per_column(total.data()) + normalised * per_column(slope.data())) * (1 / count);
+                 const auto explained =
+                     (per_column(total.data()) + normalised * per_column(slope.data())) * (1 / count);
                  assign(back.device(), dy.writable(),
                         (each(dy) - explained) * per_column(gain.data()) * per_column(inverse_deviation.data()));
                  back.give(x.gradient, dy);

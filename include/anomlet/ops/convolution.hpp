@@ -43,7 +43,8 @@ struct tiled_convolution {
       const auto errors = spread<transpose<output_transform<M>>>(ctx, {dy, tiles, first_tile, 0}, count);
       for (index_t first = 0; first < x.cols; first += band_width) {
         const index_t width = std::min(band_width, x.cols - first);
-        const auto inputs = spread<input_transform<M>>(ctx, {x.column_range(first, width), tiles, first_tile, 1}, count);
+        const auto inputs =
+            spread<input_transform<M>>(ctx, {x.column_range(first, width), tiles, first_tile, 1}, count);
         const auto products = ctx.empty(shape{points * width, dy.cols}, padding);
         ctx.device().gemm({.rows = width, .cols = dy.cols, .depth = count, .batch = points},
                           inputs.values().stack(count).transpose(), errors.values().stack(count),
@@ -60,7 +61,8 @@ struct tiled_convolution {
   template <context C>
   void for_each_run(C&, const auto& body) const {
     const index_t total = sequences * tiles.per_sequence();
-    const index_t each = ceil_div(total, ceil_div(total, C::is_training ? B::tuning.training_run : B::tuning.inference_run));
+    const index_t each =
+        ceil_div(total, ceil_div(total, C::is_training ? B::tuning.training_run : B::tuning.inference_run));
     for (index_t first = 0; first < total; first += each) body(first, std::min(each, total - first));
   }
 
@@ -73,11 +75,13 @@ struct tiled_convolution {
 
   static tensor<B, 2> transformed(pass<B> auto& ctx, winograd::planes<const T> taps, index_t rows) {
     auto to = ctx.empty(shape{points * rows, taps.matrix.cols}, padding);
-    winograd::apply<winograd::filter_transform<M>>(ctx.device(), rows, taps, winograd::planes<T>{to.writable(), points});
+    winograd::apply<winograd::filter_transform<M>>(ctx.device(), rows, taps,
+                                                   winograd::planes<T>{to.writable(), points});
     return to;
   }
 
-  void convolve(pass<B> auto& ctx, view<const T> x, view<T> y, bool accumulate, const auto& finish, const auto& multiply) const {
+  void convolve(pass<B> auto& ctx, view<const T> x, view<T> y, bool accumulate, const auto& finish,
+                const auto& multiply) const {
     using namespace winograd;
     for_each_run(ctx, [&](index_t first_tile, index_t count) {
       const auto inputs = spread<input_transform<M>>(ctx, {x, tiles, first_tile, 1}, count);
@@ -87,7 +91,8 @@ struct tiled_convolution {
         multiply(product{.rows = count, .cols = width, .depth = x.cols, .batch = points}, inputs.values().stack(count),
                  first, products.writable().stack(count));
         apply<output_transform<M>>(ctx.device(), count, planes<const T>{products.values(), points},
-                                   timeline<T>{y.column_range(first, width), tiles, first_tile, 0}, accumulate, finish(first));
+                                   timeline<T>{y.column_range(first, width), tiles, first_tile, 0}, accumulate,
+                                   finish(first));
       }
     });
   }
@@ -104,7 +109,9 @@ struct convolution_shape {
 template <backend B, std::size_t Largest>
 void with_cheapest_scheme(convolution_shape of, index_t filter_cost, const auto& body) {
   const auto tiles = [&](index_t outputs) { return winograd::tiling{of.length, of.dilation, outputs}; };
-  const auto cost = [&](index_t outputs) { return (outputs + 2) * (of.sequences * tiles(outputs).per_sequence() + filter_cost); };
+  const auto cost = [&](index_t outputs) {
+    return (outputs + 2) * (of.sequences * tiles(outputs).per_sequence() + filter_cost);
+  };
   if constexpr (Largest == 8 && B::tuning.exact_products) {
     if (cost(8) < std::min(cost(4), cost(1))) return body(tiled_convolution<B, 8>{tiles(8), of.sequences});
   }

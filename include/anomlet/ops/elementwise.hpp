@@ -106,8 +106,9 @@ auto square(context auto& ctx, const auto& x) { return map(ctx, fn::square{}, x)
 template <backend B, std::size_t Rank>
 tensor<B, Rank> scale(pass<B> auto& ctx, tensor<B, Rank> x, double factor, double offset = 0) {
   auto y = ctx.evaluate_over(x, factor * each(x) + offset);
-  ctx.record(y, {x.gradient},
-             [factor, dx = x.gradient](auto& back, auto dy) { back.give(dx, back.evaluate_over(dy, factor * each(dy))); });
+  ctx.record(y, {x.gradient}, [factor, dx = x.gradient](auto& back, auto dy) {
+    back.give(dx, back.evaluate_over(dy, factor * each(dy)));
+  });
   return y;
 }
 

@@ -14,28 +14,30 @@ tensor<B, Rank> linear(pass<B> auto& ctx, const tensor<B, Rank>& x, const tensor
           " does not fit the weight ", weight.shape());
   const product sizes{.rows = x.rows(), .cols = weight.cols(), .depth = x.cols()};
   auto y = ctx.empty(x.shape().with(Rank - 1, sizes.cols));
-  ctx.multiply_by_weights(sizes, x.values().stack(), {weight.data(), weight.version}, [&] { return weight; }, y.writable().stack());
+  ctx.multiply_by_weights(
+      sizes, x.values().stack(), {weight.data(), weight.version}, [&] { return weight; }, y.writable().stack());
   if (bias) {
     assign(ctx.device(), y.writable(), activate.value(each(y) + formula::per_column(bias.data())));
   } else if constexpr (!std::same_as<F, fn::identity>) {
     assign(ctx.device(), y.writable(), activate.value(each(y)));
   }
 
-  ctx.record(y, {x.gradient, weight.gradient, bias.gradient},
-             [=, y = keep_for<F>(y), db = bias.gradient](auto& back, auto dy) {
-               undo_activation(back, activate, y, dy);
-               if (db) back.give(db, back.sum_columns(dy.shape(), each(dy)));
-               if (weight.gradient) {
-                 const auto [dw, started] = back.open(weight.gradient);
-                 back.device().gemm({.rows = sizes.depth, .cols = sizes.cols, .depth = sizes.rows, .accumulate = started},
-                                    x.values().stack().transpose(), dy.values().stack(), dw.stack());
-               }
-               if (x.gradient) {
-                 const auto [dx, started] = back.open(x.gradient);
-                 back.device().gemm({.rows = sizes.rows, .cols = sizes.depth, .depth = sizes.cols, .accumulate = started},
-                                    dy.values().stack(), weight.values().stack().transpose(), dx.stack());
-               }
-             });
+  ctx.record(
+      y, {x.gradient, weight.gradient, bias.gradient},
+      [=, y = keep_for<F>(y), db = bias.gradient](auto& back, auto dy) {
+        undo_activation(back, activate, y, dy);
+        if (db) back.give(db, back.sum_columns(dy.shape(), each(dy)));
+        if (weight.gradient) {
+          const auto [dw, started] = back.open(weight.gradient);
+          back.device().gemm({.rows = sizes.depth, .cols = sizes.cols, .depth = sizes.rows, .accumulate = started},
+                             x.values().stack().transpose(), dy.values().stack(), dw.stack());
+        }
+        if (x.gradient) {
+          const auto [dx, started] = back.open(x.gradient);
+          back.device().gemm({.rows = sizes.rows, .cols = sizes.depth, .depth = sizes.cols, .accumulate = started},
+                             dy.values().stack(), weight.values().stack().transpose(), dx.stack());
+        }
+      });
   return y;
 }
 
@@ -48,7 +50,8 @@ struct matmul_options {
 /// scale * a b over the last two axes, for each entry of the axes before them.
 template <backend B, std::size_t Rank>
   requires(Rank >= 2)
-tensor<B, Rank> matmul(pass<B> auto& ctx, const tensor<B, Rank>& a, const tensor<B, Rank>& b, matmul_options options = {}) {
+tensor<B, Rank> matmul(pass<B> auto& ctx, const tensor<B, Rank>& a, const tensor<B, Rank>& b,
+                       matmul_options options = {}) {
   constexpr std::size_t rows_axis = Rank - 2;
   constexpr std::size_t cols_axis = Rank - 1;
   const product sizes{.rows = a.extent(options.transpose_left ? cols_axis : rows_axis),
@@ -56,7 +59,9 @@ tensor<B, Rank> matmul(pass<B> auto& ctx, const tensor<B, Rank>& a, const tensor
                       .depth = a.extent(options.transpose_left ? rows_axis : cols_axis),
                       .batch = a.shape().span(0, rows_axis),
                       .scale = options.scale};
-  const auto resized = [](auto extents, index_t rows, index_t cols) { return extents.with(rows_axis, rows).with(cols_axis, cols); };
+  const auto resized = [](auto extents, index_t rows, index_t cols) {
+    return extents.with(rows_axis, rows).with(cols_axis, cols);
+  };
   require(resized(a.shape(), 0, 0) == resized(b.shape(), 0, 0) &&
               sizes.depth == b.extent(options.transpose_right ? cols_axis : rows_axis),
           "matmul: ", a.shape(), " and ", b.shape(), " do not fit");

@@ -44,10 +44,12 @@ tensor<B, Rank - 1> sum(pass<B> auto& ctx, const tensor<B, Rank>& x, double fact
     const index_t group = x.extent(Axis);
     const shape summed{x.shape().span(0, Axis), x.shape().span(Axis + 1, Rank)};
     const shape terms{summed[0] * group, summed[1]};
-    auto y = ctx.reshaped(ctx.evaluate(summed, factor * detail::grouped_rows<T>{{}, ctx.reshaped(x, terms).values(), group}),
-                          x.shape().without(Axis));
+    auto y =
+        ctx.reshaped(ctx.evaluate(summed, factor * detail::grouped_rows<T>{{}, ctx.reshaped(x, terms).values(), group}),
+                     x.shape().without(Axis));
     ctx.record(y, {x.gradient}, [=, dx = x.gradient](auto& back, auto dy) {
-      back.give(dx, back.evaluate(terms, factor * detail::repeated_rows<T>{{}, back.reshaped(dy, summed).values(), group}));
+      back.give(dx,
+                back.evaluate(terms, factor * detail::repeated_rows<T>{{}, back.reshaped(dy, summed).values(), group}));
     });
     return y;
   }

@@ -83,7 +83,9 @@ struct tiling {
   index_t dilation;
   index_t outputs;
 
-  [[nodiscard]] constexpr index_t per_sequence() const { return dilation * ceil_div(ceil_div(length, dilation), outputs); }
+  [[nodiscard]] constexpr index_t per_sequence() const {
+    return dilation * ceil_div(ceil_div(length, dilation), outputs);
+  }
 };
 
 /// The rows that one kernel position reads or writes: row i is `first + i * step` if i is in [begin, end).

@@ -65,7 +65,7 @@ struct adam_update {
     V v = at.load(second_moment[at.row]);
     m = m + V(mean_rate) * (g - m);
     v = v + V(moment_rate) * (g * g - v);
-    const V deviation = math::sqrt_function{}(v) * V(clock->deviation_correction) + V(epsilon);
+    const V deviation = math::sqrt_function{}(v)*V(clock->deviation_correction) + V(epsilon);
     at.store(mean[at.row], m);
     at.store(second_moment[at.row], v);
     at.store(weights[at.row], w * V(clock->shrink) - V(clock->step_size) * m / deviation);
@@ -81,8 +81,8 @@ class adam {
 
  public:
   explicit adam(const std::vector<nn::named_parameter<B>>& parameters, adam_options options = {}) : options_(options) {
-    require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1,
-            "adam: the betas are ", options.beta1, " and ", options.beta2, "; each must be at least 0 and below 1");
+    require(options.beta1 >= 0 && options.beta1 < 1 && options.beta2 >= 0 && options.beta2 < 1, "adam: the betas are ",
+            options.beta1, " and ", options.beta2, "; each must be at least 0 and below 1");
     require(options.weight_decay >= 0, "adam: the weight decay is ", options.weight_decay, "; it cannot be negative");
     for (const auto& [name, values] : parameters) {
       if (values->learned()) states_.push_back({name, values, zeros_like(*values), zeros_like(*values)});
@@ -110,7 +110,8 @@ class adam {
       ctx.device().for_each(
           gradient.rows(), gradient.cols(),
           detail::adam_update<T>{of.weights->modify(), of.mean.modify(), of.second_moment.modify(), gradient.values(),
-                                 clock_.data(), static_cast<T>(options_.kind == decay::coupled ? options_.weight_decay : 0),
+                                 clock_.data(),
+                                 static_cast<T>(options_.kind == decay::coupled ? options_.weight_decay : 0),
                                  static_cast<T>(1 - options_.beta1), static_cast<T>(1 - options_.beta2),
                                  static_cast<T>(options_.epsilon)});
     }

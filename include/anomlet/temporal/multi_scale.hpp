@@ -27,7 +27,8 @@ struct attention {
     nn::convolution<B, 1, fn::relu> reduce;
     non_local<B, Style> attend;
 
-    block(nn::initialiser& init, index_t in, index_t out) : reduce(init, in, out, nn::with_bias::no), attend(init, out) {}
+    block(nn::initialiser& init, index_t in, index_t out)
+        : reduce(init, in, out, nn::with_bias::no), attend(init, out) {}
     auto operator()(pass<B> auto& ctx, const auto& x) const { return attend(ctx, reduce(ctx, x)); }
     void visit(auto member) {
       member("reduce", reduce);
@@ -62,7 +63,8 @@ struct convolved {
   template <backend B>
   struct block : nn::normalised<B, nn::convolution<B, 3, fn::relu>> {
     block(nn::initialiser& init, index_t in, index_t out)
-        : nn::normalised<B, nn::convolution<B, 3, fn::relu>>{{init, in, out, nn::with_bias::no}, nn::batch_norm<B>(out)} {}
+        : nn::normalised<B, nn::convolution<B, 3, fn::relu>>{{init, in, out, nn::with_bias::no},
+                                                             nn::batch_norm<B>(out)} {}
   };
 };
 
@@ -101,8 +103,11 @@ struct multi_scale {
   template <std::size_t Rank>
   tensor<B, Rank> join(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
     if constexpr (requires { local.branches(ctx, x); }) {
-      return std::apply([&](const auto&... levels) { return ops::concatenate(ctx, std::array{levels..., global(ctx, x)}); },
-                        local.branches(ctx, x));
+      return std::apply(
+          [&](const auto&... levels) {
+            return ops::concatenate(ctx, std::array{levels..., global(ctx, x)});
+          },
+          local.branches(ctx, x));
     } else {
       return ops::concatenate(ctx, std::array{local(ctx, x), global(ctx, x)});
     }

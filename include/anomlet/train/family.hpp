@@ -25,9 +25,9 @@ struct recipe {
 struct family {
   std::string name;
   std::string summary;
-  std::vector<recipe> recipes;  // the first is the default
-  std::vector<option> options;  // besides the shared ones
-  shape_source features;        // where weights show the input's width
+  std::vector<recipe> recipes;                                 // the first is the default
+  std::vector<option> options;                                 // besides the shared ones
+  shape_source features;                                       // where weights show the input's width
   std::vector<std::pair<std::string, std::string>> renames{};  // see `nn::state_dict`
 
   [[nodiscard]] std::string recipe_names() const {

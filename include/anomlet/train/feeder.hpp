@@ -14,7 +14,8 @@ template <backend B>
 class feeder {
  public:
   feeder(const bag_source& source, index_t batch_size)
-      : source_(&source), bag_size_(source.bag_shape().size()),
+      : source_(&source),
+        bag_size_(source.bag_shape().size()),
         shape_{batch_size, source.bag_shape()[0], source.bag_shape()[1], source.bag_shape()[2]} {
     const auto all = static_cast<std::size_t>(source.size() * bag_size_);
     if constexpr (!B::host_accessible) resident_ = all * sizeof(float) <= B::free_bytes() / 2;

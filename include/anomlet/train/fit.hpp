@@ -24,7 +24,8 @@ inline void require_width(const data::video& video, const settings& of_model, co
 }
 
 /// Starts or resumes a run. Its folder is not touched until the settings, weights and every feature file have passed.
-inline run_outcome fit(const family& models, const run_request& request, labelled_videos list, const environment& with = {}) {
+inline run_outcome fit(const family& models, const run_request& request, labelled_videos list,
+                       const environment& with = {}) {
   run_folder folder(request.out);
   run_plan plan = plan_run(models, request, folder);
   settings& values = plan.about.settings;
@@ -45,22 +46,25 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
 
   {
     io::progress reading(with.messages, "reading video", 0, std::ssize(list.videos));
-    bags.emplace(std::move(list.videos), values.whole("segments"), with.cache_bytes, [&](index_t done) { reading.update(done); });
+    bags.emplace(std::move(list.videos), values.whole("segments"), with.cache_bytes,
+                 [&](index_t done) { reading.update(done); });
     reading.say(message(models.name, ", ", plan.about.recipe, " recipe: ", parts.training[0].size(), " normal and ",
-                        parts.training[1].size(), " abnormal videos as [crops, segments, width] = ", bags->bag_shape(), "; ",
-                        parts.validation[0].size() + parts.validation[1].size(), " more held out",
+                        parts.training[1].size(), " abnormal videos as [crops, segments, width] = ", bags->bag_shape(),
+                        "; ", parts.validation[0].size() + parts.validation[1].size(), " more held out",
                         plan.resumed() ? message("; resuming after step ", state.step) : ""));
   }
   std::uint64_t fingerprint = bags->fingerprint();
   for (const bool label : list.abnormal) fingerprint = random::branch(fingerprint, label ? 1 : 0);
   const std::string before = std::exchange(state.data, message(std::hex, fingerprint));
-  require(!plan.resumed() || before == state.data, list.source, ": its videos, labels or order differ from those that the run in ",
-          request.out.string(), " started with; to train on new data, give that run's weights as --init");
+  require(!plan.resumed() || before == state.data, list.source,
+          ": its videos, labels or order differ from those that the run in ", request.out.string(),
+          " started with; to train on new data, give that run's weights as --init");
 
   net->prepare_training(*bags, state.step);
   if (state.step > 0) io::read_weights(plan.start.value(), net->optimiser_state());
   folder.claim();
-  require(plan.resumed() || request.overwrite || !folder.holds_run(), request.out.string(), ": another run has appeared in this folder");
+  require(plan.resumed() || request.overwrite || !folder.holds_run(), request.out.string(),
+          ": another run has appeared in this folder");
   if (!plan.resumed()) folder.clear();
   plan.about.run = state;
   return loop(models, plan.about, *net, *bags, std::move(parts), folder, with.messages).run(with.stop_requested);

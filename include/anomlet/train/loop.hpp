@@ -44,7 +44,8 @@ class loop {
     while (state_.step < whole("steps") && !outcome.interrupted) {
       outcome.last_loss = take_step(log);
       const bool last = state_.step == whole("steps");
-      const bool improved = !held_out_[0].empty() && (last || state_.step % whole("validate-every") == 0) && validate(validations);
+      const bool improved =
+          !held_out_[0].empty() && (last || state_.step % whole("validate-every") == 0) && validate(validations);
       outcome.interrupted = !last && stop_requested();
       const index_t period = whole("checkpoint-every");
       const bool due = period > 0 ? state_.step % period == 0 : since_checkpoint_.seconds() >= 60;
@@ -118,12 +119,14 @@ class loop {
 
   void check(const loss_report& loss, index_t step) const {
     constexpr double runaway = 1e6;  // times the first loss
-    if (std::isfinite(loss.total) && std::abs(loss.total) <= runaway * std::max(1.0, std::abs(state_.first_loss))) return;
+    if (std::isfinite(loss.total) && std::abs(loss.total) <= runaway * std::max(1.0, std::abs(state_.first_loss)))
+      return;
     const auto spell = [](double value) { return std::isnan(value) ? "NaN" : message(value); };
     std::string terms;
     for (const auto& [name, value] : loss.terms) terms += message(terms.empty() ? "" : ", ", name, ' ', spell(value));
     fail("step ", step, ": the loss diverged to ", spell(loss.total), " (", terms, "). ",
-         step == 1 ? "The features or starting weights are too large. " : "Try a lower --lr, or --clip. ", what_is_kept());
+         step == 1 ? "The features or starting weights are too large. " : "Try a lower --lr, or --clip. ",
+         what_is_kept());
   }
 
   [[nodiscard]] std::string what_is_kept() const {

@@ -34,7 +34,8 @@ inline settings model_settings(const family& models, const settings& all) {
   return kept;
 }
 
-inline void save(const io::path& file, const family& models, const description& about, const std::vector<named_array<float>>& arrays) {
+inline void save(const io::path& file, const family& models, const description& about,
+                 const std::vector<named_array<float>>& arrays) {
   nlohmann::json notes{{"version", format_version}, {"model", models.name}, {"recipe", about.recipe}};
   for (const auto& [name, value] : about.settings) notes["settings"][name] = value;
   if (about.run) notes["run"] = *about.run;
@@ -46,8 +47,8 @@ namespace detail {
 inline void read_notes(const std::string& text, const std::string& source, const family& models, description& into) {
   try {
     const nlohmann::json notes = io::parse_shallow_json(text, source);
-    require(notes.at("version").get<double>() <= format_version, source, ": it has format version ", notes.at("version"),
-            ", but this release reads up to ", format_version);
+    require(notes.at("version").get<double>() <= format_version, source, ": it has format version ",
+            notes.at("version"), ", but this release reads up to ", format_version);
     const auto name = notes.at("model").get<std::string>();
     require(name == models.name, source, ": these are weights for ", io::excerpt(name), ", not for ", models.name);
     into.recipe = notes.at("recipe").get<std::string>();
@@ -62,7 +63,8 @@ inline void read_notes(const std::string& text, const std::string& source, const
 
 /// A file that has no metadata of ours, such as one from PyTorch, holds the recipe `unmarked`. Sizes are read from
 /// the shapes either way.
-inline description describe(const io::safetensors_file& file, const family& models, const std::string& unmarked = "released") {
+inline description describe(const io::safetensors_file& file, const family& models,
+                            const std::string& unmarked = "released") {
   description about{unmarked, {}};
   if (const auto notes = file.metadata.find("anomlet"); notes != file.metadata.end()) {
     detail::read_notes(notes->second, file.source(), models, about);
@@ -87,7 +89,8 @@ struct loaded_model {
 };
 
 /// A model for scoring, from weights or a checkpoint.
-inline loaded_model load_model(const io::path& weights, const family& models, int threads = 0, const std::string& unmarked = "released") {
+inline loaded_model load_model(const io::path& weights, const family& models, int threads = 0,
+                               const std::string& unmarked = "released") {
   io::safetensors_file file(weights);
   description about = describe(file, models, unmarked);
   settings all = models.defaults(about.recipe);

@@ -28,8 +28,9 @@ inline run_plan plan_run(const family& models, const run_request& request, const
   const bool resuming = request.resume && std::filesystem::exists(folder.checkpoint());
   require(resuming || !request.resume || !folder.holds_run(), out,
           ": its run has no checkpoint to resume; to go on from its weights, give them as --init with another --out");
-  require(resuming || request.overwrite || !folder.holds_run(), out,
-          ": this folder already holds a run; give --resume to continue it, --overwrite to replace it, or another --out");
+  require(
+      resuming || request.overwrite || !folder.holds_run(), out,
+      ": this folder already holds a run; give --resume to continue it, --overwrite to replace it, or another --out");
 
   run_plan plan{{models.find(request.recipe.empty() ? "default" : request.recipe).name, {}}};
   if (resuming || !request.init.empty()) {

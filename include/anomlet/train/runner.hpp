@@ -32,7 +32,8 @@ class runner final : public model {
  public:
   explicit runner(const build_request& request)
       : request_(request),
-        init_(static_cast<std::uint64_t>(request.settings.whole("seed")), request.blank ? nn::scheme::none : Model::starts_as),
+        init_(static_cast<std::uint64_t>(request.settings.whole("seed")),
+              request.blank ? nn::scheme::none : Model::starts_as),
         net_(init_, request.settings) {}
 
   std::vector<named_array<float>> weights() override { return nn::state_dict<B>(net_, request_.renames); }
@@ -51,14 +52,17 @@ class runner final : public model {
   }
 
   [[nodiscard]] index_t selected_count(index_t length) const override {
-    if constexpr (requires { net_.selected_count(length); }) return std::clamp<index_t>(net_.selected_count(length), 1, length);
+    if constexpr (requires { net_.selected_count(length); })
+      return std::clamp<index_t>(net_.selected_count(length), 1, length);
     return 1;
   }
 
   void prepare_training(const bag_source& bags, index_t steps_done) override {
     stepper_.emplace(device(), net_, request_.settings, bags, steps_done);
   }
-  std::vector<named_array<float>> optimiser_state() override { return nn::state_dict<B>(prepared().optimiser(), {{"", optimiser_prefix}}); }
+  std::vector<named_array<float>> optimiser_state() override {
+    return nn::state_dict<B>(prepared().optimiser(), {{"", optimiser_prefix}});
+  }
 
   const loss_report& step(std::span<const index_t> bags, std::span<const index_t> upcoming, double rate) override {
     scoring_.reset();  // its packed weights are about to go stale
@@ -90,7 +94,9 @@ class runner final : public model {
 template <backend B, video_model<B> Model>
 recipe make_recipe(std::string name, std::string summary, settings with) {
   return {std::move(name), std::move(summary), std::move(with),
-          [](const build_request& request) -> std::unique_ptr<model> { return std::make_unique<runner<B, Model>>(request); }};
+          [](const build_request& request) -> std::unique_ptr<model> {
+            return std::make_unique<runner<B, Model>>(request);
+          }};
 }
 
 }  // namespace anomlet::train

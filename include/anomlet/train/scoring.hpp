@@ -34,10 +34,12 @@ inline traces score_video(model& net, const data::video& video, bool details = f
     }
   });
   const index_t bad = io::first_not_finite<float>(mean.at("score").values);
-  require(bad < 0, video.source(), ": the score of snippet ", bad, " is not finite; its features are too large for these weights");
+  require(bad < 0, video.source(), ": the score of snippet ", bad,
+          " is not finite; its features are too large for these weights");
   if (details) {
     trace selected{{video.length()}, std::vector<float>(static_cast<std::size_t>(video.length()))};
-    for (const index_t place : highest(mean.at(mean.contains("rank") ? "rank" : "score").values, net.selected_count(video.length()))) {
+    for (const index_t place :
+         highest(mean.at(mean.contains("rank") ? "rank" : "score").values, net.selected_count(video.length()))) {
       selected.values[static_cast<std::size_t>(place)] = 1;
     }
     mean.erase("rank");

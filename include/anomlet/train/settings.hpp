@@ -63,7 +63,8 @@ struct option {
 
   void check(double value, std::string_view where = "--") const {
     require(value >= range.least && value <= range.most && (!range.whole || value == std::floor(value)), where, name,
-            " is ", value, "; it must be a ", range.whole ? "whole " : "", "number from ", range.least, " to ", range.most);
+            " is ", value, "; it must be a ", range.whole ? "whole " : "", "number from ", range.least, " to ",
+            range.most);
   }
 };
 

@@ -19,9 +19,10 @@ class stepper {
         half_(with.whole("batch")),
         clip_(with.number("clip")),
         ctx_(std::move(device)),
-        optimiser_(parameters_, {.rate = with.number("lr"),
-                                 .weight_decay = with.number("weight-decay"),
-                                 .kind = with.whole("decoupled") != 0 ? optim::decay::decoupled : optim::decay::coupled}),
+        optimiser_(parameters_,
+                   {.rate = with.number("lr"),
+                    .weight_decay = with.number("weight-decay"),
+                    .kind = with.whole("decoupled") != 0 ? optim::decay::decoupled : optim::decay::coupled}),
         feeder_(bags, 2 * half_),
         repeat_(pointers(parameters_)) {
     ctx_.seek(position_);

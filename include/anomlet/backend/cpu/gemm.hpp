@@ -32,7 +32,8 @@ class gemm_engine {
 
   void pack(int threads, const product& sizes, matrices<const T> right, packed& into) const {
     // The slack keeps the prefetch of "the next block" inside the array.
-    T* const out = into.reserve(static_cast<std::size_t>(packed_offset(sizes, sizes.batch, {}, 0) + 2 * block_depth * block_cols));
+    T* const out =
+        into.reserve(static_cast<std::size_t>(packed_offset(sizes, sizes.batch, {}, 0) + 2 * block_depth * block_cols));
     const index_t blocks = ceil_div(sizes.depth, block_depth);
     parallel_for(threads, sizes.batch * blocks, [&](index_t task, int) {
       const range depth = range{0, sizes.depth}.piece(task % blocks * block_depth, block_depth);
@@ -162,7 +163,9 @@ class gemm_engine {
     const index_t vector_depth = right.transposed ? depth.count / lanes * lanes : depth.count;
     if (right.transposed) {
       for (index_t col = 0; col < vector_cols; col += lanes) {
-        for (index_t k = 0; k < vector_depth; k += lanes) { transpose_square(source(k, col), right.row_stride, place(k, col), tile::max_cols); }
+        for (index_t k = 0; k < vector_depth; k += lanes) {
+          transpose_square(source(k, col), right.row_stride, place(k, col), tile::max_cols);
+        }
       }
     } else {
       constexpr index_t ahead = 8;

@@ -25,7 +25,9 @@ class blas_engine {
   void multiply(cudaStream_t stream, const portable::blas_call& call, float alpha, const void* a, const void* b,
                 float beta, float* c) {
     constexpr index_t factor_size = sizeof(typename Precision::factor);
-    const key wanted{call, {alignment(a, call.a, factor_size), alignment(b, call.b, factor_size), alignment(c, call.c, sizeof(float))}};
+    const key wanted{
+        call,
+        {alignment(a, call.a, factor_size), alignment(b, call.b, factor_size), alignment(c, call.c, sizeof(float))}};
     auto found = plans_.find(wanted);
     if (found == plans_.end()) {
       if (plans_.size() == max_plans) plans_.clear();
@@ -61,7 +63,8 @@ class blas_engine {
     layout owned(made);
     if (batch > 1) {
       set(cublasLtMatrixLayoutSetAttribute, made, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, static_cast<std::int32_t>(batch));
-      set(cublasLtMatrixLayoutSetAttribute, made, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, std::int64_t{matrix.batch_stride});
+      set(cublasLtMatrixLayoutSetAttribute, made, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET,
+          std::int64_t{matrix.batch_stride});
     }
     return owned;
   }
@@ -76,14 +79,18 @@ class blas_engine {
     check(cublasLtMatmulDescCreate(&operation, Precision::compute, CUDA_R_32F), "describe a product");
     plan made{decltype(plan::operation)(operation), describe(call.a, Precision::factor_type, call.batch),
               describe(call.b, Precision::factor_type, call.batch), describe(call.c, CUDA_R_32F, call.batch)};
-    const auto op = [](const portable::blas_matrix& matrix) -> std::int32_t { return matrix.transposed ? CUBLAS_OP_T : CUBLAS_OP_N; };
+    const auto op = [](const portable::blas_matrix& matrix) -> std::int32_t {
+      return matrix.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+    };
     set(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_TRANSA, op(call.a));
     set(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_TRANSB, op(call.b));
 
     cublasLtMatmulPreference_t preference = nullptr;
     check(cublasLtMatmulPreferenceCreate(&preference), "describe a search");
     const owner<cublasLtMatmulPreference_t, cublasLtMatmulPreferenceDestroy> owned(preference);
-    const auto prefer = [&](auto attribute, auto value) { set(cublasLtMatmulPreferenceSetAttribute, preference, attribute, value); };
+    const auto prefer = [&](auto attribute, auto value) {
+      set(cublasLtMatmulPreferenceSetAttribute, preference, attribute, value);
+    };
     prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace_size);
     prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_A_BYTES, aligned[0]);
     prefer(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_B_BYTES, aligned[1]);

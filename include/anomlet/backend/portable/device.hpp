@@ -31,8 +31,9 @@ class device : public Driver {
   }
 
   void pack(const product& sizes, matrices<const T> right, packed& into) {
-    into.stack = converted<factor>(*this, right, sizes.batch, sizes.depth, sizes.cols,
-                                   [&](index_t count) { return into.storage.reserve(static_cast<std::size_t>(count)); });
+    into.stack = converted<factor>(*this, right, sizes.batch, sizes.depth, sizes.cols, [&](index_t count) {
+      return into.storage.reserve(static_cast<std::size_t>(count));
+    });
   }
 
   void gemm(const product& sizes, matrices<const T> left, matrices<const T> right, matrices<T> out) {

@@ -43,7 +43,8 @@ void sum_columns(Device& device, scratch<Memory, T>& space, T* out, index_t rows
   const index_t stride = round_up(cols, 4);
   T* spare = space.reserve(2 * ceil_div(rows, run_length) * stride);
   const auto reduce = [&]<class Terms>(const Terms& terms, index_t count) {
-    const view<T> sums{count <= run_length ? out : spare, std::max<index_t>(ceil_div(count, run_length), 1), cols, stride};
+    const view<T> sums{count <= run_length ? out : spare, std::max<index_t>(ceil_div(count, run_length), 1), cols,
+                       stride};
     device.for_each(sums.rows, cols, formula::assignment<T, run_sums<Terms>>{sums, {{}, terms, count}});
     if (sums.rows > 1) spare += sums.rows * stride;
     return sums;
@@ -80,7 +81,8 @@ struct blas_matrix {
   auto operator<=>(const blas_matrix&) const = default;
 };
 
-/// c = op(a) op(b). A row-major matrix read by columns is its transpose, so out' = right' left': `a` is the right factor.
+/// c = op(a) op(b). A row-major matrix read by columns is its transpose, so out' = right' left': `a` is the right
+/// factor.
 struct blas_call {
   blas_matrix a;
   blas_matrix b;

@@ -1,0 +1,11 @@
+find_package(benchmark REQUIRED)
+
+function(add_benchmark name source)
+  add_executable(bench_${name} ${source})
+  target_link_libraries(bench_${name} PRIVATE benchmark::benchmark ${ARGN})
+  add_dependencies(programs bench_${name})
+endfunction()
+
+add_benchmark(products products.cpp anomlet::tuned benchmark::benchmark_main)
+target_compile_options(bench_products PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>) # within Eigen
+add_benchmark(rtfm video_model.cpp rtfm_model)

@@ -1,0 +1,77 @@
+find_package(GTest REQUIRED)
+
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE . ../examples)
+target_link_libraries(test_support INTERFACE GTest::gtest)
+target_compile_definitions(test_support INTERFACE ANOMLET_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+
+# What every back end is compared with: PyTorch's fixtures, and the CPU in float64 with no tuning flags.
+add_library(test_oracles STATIC support/fixture.cpp support/exact_cases.cpp)
+target_link_libraries(test_oracles PRIVATE anomlet::anomlet PUBLIC test_support)
+target_compile_options(test_oracles PRIVATE -O1)
+
+# One suite for every back end. `bits` is the precision of its products' factors.
+function(add_backend_tests backend bits)
+  set(sources support/backend_main.cpp backend/operations.cpp backend/products.cpp backend/selection.cpp
+              backend/training.cpp backend/rtfm.cpp)
+  if(bits LESS 53)
+    list(APPEND sources backend/runner.cpp)
+  endif()
+  # As one source file, the suite compiles each kernel once.
+  list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\" // NOLINT(bugprone-suspicious-include)\n")
+  string(JOIN "" includes ${sources})
+  set(suite ${CMAKE_CURRENT_BINARY_DIR}/backend_suite_${backend}.cpp)
+  if(backend MATCHES "^cuda")
+    cmake_path(REPLACE_EXTENSION suite cu)
+  endif()
+  file(CONFIGURE OUTPUT ${suite} CONTENT "${includes}")
+
+  add_executable(test_${backend} ${suite})
+  target_compile_definitions(test_${backend} PRIVATE ANOMLET_TEST_BACKEND=${backend} ANOMLET_TEST_BITS=${bits})
+  target_link_libraries(test_${backend} PRIVATE test_oracles ${ARGN})
+  if(backend MATCHES "^checking")
+    target_compile_definitions(test_${backend} PRIVATE ANOMLET_TEST_CHECKING)
+  endif()
+  if(NOT backend STREQUAL "cpu_float32")
+    target_compile_options(test_${backend} PRIVATE -O1)
+  endif()
+  add_test(NAME ${backend} COMMAND test_${backend})
+  set_tests_properties(${backend} PROPERTIES SKIP_RETURN_CODE 77)
+endfunction()
+
+add_backend_tests(cpu_float32 24 anomlet::tuned)
+add_backend_tests(cpu_double 53 anomlet::anomlet)
+add_backend_tests(checking_double 53 anomlet::anomlet)
+add_backend_tests(checking_float32 24 anomlet::anomlet)
+add_backend_tests(checking_tf32 11 anomlet::anomlet)
+add_backend_tests(checking_bfloat16 8 anomlet::anomlet)
+
+option(ANOMLET_TEST_CUDA "Build the CUDA tests, where there is nvcc; with no GPU they are skipped" ${ANOMLET_CUDA_PROGRAMS})
+if(ANOMLET_TEST_CUDA AND TARGET anomlet::cuda)
+  add_backend_tests(cuda_float32 24 anomlet::cuda)
+  add_backend_tests(cuda_tf32 11 anomlet::cuda)
+  add_backend_tests(cuda_bfloat16 8 anomlet::cuda)
+endif()
+
+function(add_host_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LINK")
+  add_executable(test_${name} ${test_SOURCES})
+  target_link_libraries(test_${name} PRIVATE test_support GTest::gtest_main anomlet::anomlet ${test_LINK})
+  target_compile_options(test_${name} PRIVATE -O1)
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+add_host_tests(unit SOURCES unit/cpu.cpp unit/formats.cpp unit/metrics.cpp unit/videos.cpp)
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize") # a sanitizer replaces the allocator too
+  add_host_tests(rtfm_allocation SOURCES unit/allocation.cpp LINK rtfm_model)
+endif()
+add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp)
+target_compile_definitions(test_programs PRIVATE ANOMLET_PROGRAM_DIR="$<TARGET_FILE_DIR:rtfm>")
+add_dependencies(test_programs rtfm evaluate synthesise)
+
+foreach(route installed subdirectory fetched example)
+  add_test(NAME package_${route}
+           COMMAND ${CMAKE_COMMAND} -DROUTE=${route} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
+                   -DCOMPILER=${CMAKE_CXX_COMPILER} -DLAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
+                   "-DPREFIXES=${CMAKE_PREFIX_PATH}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
+endforeach()

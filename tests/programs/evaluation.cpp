@@ -1,0 +1,96 @@
+#include "support/programs.hpp"
+
+namespace test {
+
+/// Two videos at 2 frames a score. The frames' scores are 1 1 (9 9 4) 4 in the abnormal one, and 2 2 6 6.
+struct evaluation : with_programs {
+  void SetUp() override {
+    write_array("scores/fight.npy", {3}, {0.1F, 0.9F, 0.4F});
+    write_array("scores/Normal1.npy", {2, 1}, {0.2F, 0.6F});
+    write_array("labels/fight.npy", {6}, {0, 0, 1, 1, 1, 0});
+    write("labels/Normal1.npy", npy_bytes("|b1", "4,", std::string(4, '\0')));
+    write("order.list", "x/fight__0.npy\nx/fight__1.npy\nx/Normal1_i3d.npy\n");
+  }
+
+  void expect_figures(const std::string& options) const {
+    const nlohmann::json figures = run("evaluate --json " + options).json();
+    EXPECT_EQ(figures["frames"], 10) << options;
+    EXPECT_DOUBLE_EQ(figures["roc_auc"], 18.5 / 21) << options;
+    EXPECT_DOUBLE_EQ(figures["average_precision"], 2.5 / 3) << options;
+    EXPECT_DOUBLE_EQ(figures["abnormal_roc_auc"], 8.5 / 9) << options;
+    EXPECT_EQ(figures["false_alarm_rate"], 0.5) << options;
+  }
+  const std::string by_twos = " --frames-per-score 2";
+};
+
+TEST_F(evaluation, gives_the_same_figures_from_every_form_of_labels) {
+  expect_figures("--scores scores --labels labels" + by_twos);
+  expect_figures("--scores scores --labels labels --stretch");
+  write_array("joined.npy", {10}, {0, 0, 1, 1, 1, 0, 0, 0, 0, 0});
+  expect_figures("--scores scores --labels joined.npy --list order.list" + by_twos);
+  for (const char* text : {"fight 2 5\n", "fight.mp4  Fighting  2  4  4  5  \r\nNormal1.mp4  Normal  -1  -1  -1  -1",
+                           "fight 3 5\nfight 2 4\n", "F/fight.mp4 6 Fighting 2 5 -1 -1\n",
+                           "My events\nVideo;Frames;Start;End\nfight;6;2;5\nNormal1;4;;\n"}) {
+    write("events.txt", text);
+    expect_figures("--scores scores --annotations events.txt" + by_twos);
+  }
+}
+
+TEST_F(evaluation, gives_the_same_figures_from_every_form_of_scores) {
+  write("table.csv",
+        "Scores\n\nVideo;Snippet;Score\nfight.mp4;0;0,1\nfight.mp4;1;0,9\nNormal1;0;0,2\nfight.mp4;2;0,4\nNormal1;1;0,"
+        "6\n");
+  expect_figures("--scores table.csv --labels labels" + by_twos);
+  write("joined.txt", "0.1\n0.9\n0.4\n0.2\n0.6\n");
+  expect_figures("--scores joined.txt --labels labels --list order.list" + by_twos);
+  write("csv/fight.csv", "score\n0,1\n0,1\n0,9\n0,9\n0,4\n0,4\n");
+  write("csv/Normal1.csv", "0.2,0.2,0.6,0.6\n");
+  expect_figures("--scores csv --labels labels");
+  write("csv/fight.csv", "0,1\n0,9\n");
+  EXPECT_TRUE(fails("evaluate --scores csv --labels labels", {"fight.csv, line 2", "header"}));
+}
+
+TEST_F(evaluation, allows_one_snippet_of_difference_and_names_more) {
+  write_array("labels/fight.npy", {8}, {0, 0, 1, 1, 1, 0, 1, 1});
+  expect_figures("--scores scores --labels labels" + by_twos);
+  write_array("labels/fight.npy", {9}, std::vector<float>(9, 1));
+  EXPECT_TRUE(fails("evaluate --scores scores --labels labels" + by_twos, {"fight", "3 scores", "6 frames", "has 9"}));
+  write("events.txt", "fight 200 500\n");
+  EXPECT_TRUE(fails("evaluate --scores scores --annotations events.txt", {"fight", "48 frames", "500"}));
+}
+
+TEST_F(evaluation, refuses_to_guess) {
+  write("events.txt", "other 2 5\n");
+  EXPECT_TRUE(fails("evaluate --scores scores --annotations events.txt", {"nothing for fight"}));
+  write("events.txt", "fight 5 2\n");
+  EXPECT_TRUE(fails("evaluate --scores scores --annotations events.txt", {"events.txt, line 1", "ends before"}));
+  write_array("joined.npy", {10}, std::vector<float>(10, 1));
+  EXPECT_TRUE(fails("evaluate --scores scores --labels joined.npy", {"--list"}));
+  EXPECT_TRUE(fails("evaluate --scores scores/Normal1.npy --labels labels" + by_twos, {"one class"}));
+  write_array("scores/fight.npy", {3}, {0, NAN, 0});
+  EXPECT_TRUE(fails("evaluate --scores scores --labels labels" + by_twos, {"fight.npy", "score 1", "NaN"}));
+}
+
+TEST_F(evaluation, leaves_null_what_the_data_cannot_give) {
+  const nlohmann::json figures =
+      run("evaluate --json --scores scores/fight.npy --labels labels/fight.npy" + by_twos).json();
+  EXPECT_DOUBLE_EQ(figures["abnormal_roc_auc"], 8.5 / 9);
+  EXPECT_TRUE(figures["false_alarm_rate"].is_null());
+}
+
+TEST_F(evaluation, matches_scikit_learn_on_published_scores) {
+  REQUIRE_REAL_DATA(real);
+  std::filesystem::create_directory_symlink(std::filesystem::absolute(real), folder / "real");
+  for (const char* truth :
+       {"--labels real/ucf-scores/labels", "--annotations real/layouts/annotations/Temporal_Anomaly_Annotation.txt"}) {
+    const nlohmann::json figures = run(message("evaluate --json --scores real/ucf-scores/scores ", truth)).json();
+    EXPECT_EQ(figures["frames"], 1'109'680);
+    EXPECT_NEAR(figures["roc_auc"], 0.867580101983, 1e-10);
+    EXPECT_NEAR(figures["average_precision"], 0.339173426333, 1e-10);
+    EXPECT_NEAR(figures["pr_auc_trapezoid"], 0.339991798040, 1e-10);
+    EXPECT_NEAR(figures["abnormal_roc_auc"], 0.701796603039, 1e-10);
+    EXPECT_NEAR(figures["false_alarm_rate"], 0.004742028699, 1e-10);
+  }
+}
+
+}  // namespace test

@@ -1,0 +1,53 @@
+#include <anomlet/train/family.hpp>
+#include <atomic>
+
+#include "support/numbers.hpp"
+
+// Counts at the level of glibc's allocator, so that Eigen and OpenMP are seen too.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+static std::atomic<long> allocations{0};
+extern "C" {
+void* __libc_malloc(std::size_t);
+void* __libc_calloc(std::size_t, std::size_t);
+void* __libc_realloc(void*, std::size_t);
+void* __libc_memalign(std::size_t, std::size_t);
+void* malloc(std::size_t bytes) noexcept { return ++allocations, __libc_malloc(bytes); }
+void* calloc(std::size_t count, std::size_t bytes) noexcept { return ++allocations, __libc_calloc(count, bytes); }
+void* realloc(void* old, std::size_t bytes) noexcept { return ++allocations, __libc_realloc(old, bytes); }
+void* memalign(std::size_t alignment, std::size_t bytes) noexcept {
+  return ++allocations, __libc_memalign(alignment, bytes);
+}
+void* aligned_alloc(std::size_t alignment, std::size_t bytes) noexcept { return memalign(alignment, bytes); }
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
+
+namespace test {
+using namespace anomlet;
+
+struct one_bag : bag_source {
+  std::vector<float> values = random_values<float>(index_t{5} * 32 * 96, 0);
+  [[nodiscard]] index_t size() const override { return 1; }
+  [[nodiscard]] shape<3> bag_shape() const override { return {5, 32, 96}; }
+  void copy(index_t, float* into) const override { std::ranges::copy(values, into); }
+};
+
+TEST(a_warm_step, allocates_nothing) {
+  const train::family models = train::registered_families().at("cpu")();
+  const one_bag bags;
+  const std::vector<index_t> batch(8);
+  for (const train::recipe& recipe : models.recipes) {
+    train::settings settings = models.defaults(recipe.name);
+    settings.update({{"features", 96}, {"batch", 4}, {"clip", 1}});
+    const auto net = models.build(recipe.name, {settings, 2});
+    net->prepare_training(bags, 0);
+    const long cold = allocations;
+    net->step(batch, batch, 1e-4);
+    const long warm = allocations;
+    for (int step = 0; step < 3; ++step) net->step(batch, batch, 1e-4);
+    const long after = allocations;
+    EXPECT_GT(warm, cold) << recipe.name;
+    EXPECT_EQ(after, warm) << recipe.name;
+  }
+}
+
+}  // namespace test

@@ -1,0 +1,183 @@
+#include <anomlet/data/audit.hpp>
+#include <anomlet/data/split.hpp>
+
+#include "support/files.hpp"
+
+namespace test {
+
+struct videos : with_folder {
+  [[nodiscard]] std::vector<data::video> open(const std::string& list, const data::open_options& options = {}) const {
+    return data::open_videos(data::read_list(write("videos.list", list)), options);
+  }
+};
+
+TEST(lists, read_the_same_however_they_were_saved) {
+  for (const std::string text :
+       {"a b,c#=.1.npy 1\nd.npy 0\n",
+        "\xEF\xBB\xBF"
+        "a b,c#=.1.npy\t1 \r\n\r\nd.npy\t0",
+        "a b,c#=.1.npy,1.0\rd.npy,0.0\r", "My videos\n\nPath;Label\na b,c#=.1.npy;1,0\n;\nd.npy;0,0\n",
+        ",label,path\n0,Abuse,\"a b,c#=.1.npy\"\n1,NORMAL,d.npy\n",
+        "# made by a script\n\"a b,c#=.1.npy\", \"G-B2\"\n\"d.npy\", \"A\"\n"}) {
+    const auto entries = data::parse_list(text, "list");
+    ASSERT_EQ(entries.size(), 2) << text;
+    EXPECT_EQ(entries[0].written, "a b,c#=.1.npy") << text;
+    EXPECT_EQ(data::parse_label(entries[0].label), true) << text;
+    EXPECT_EQ(data::parse_label(entries[1].label), false) << text;
+  }
+  EXPECT_TRUE(refuses([] { data::parse_list("a.npy\nb.np\n", "list"); }, {"list, line 2", "b.np"}));
+  EXPECT_TRUE(refuses([] { data::parse_list("x/a.np\nb.npy\n", "list"); }, {"list, line 1"}));
+  EXPECT_TRUE(refuses([] { data::parse_list(std::string("a\0.\0", 4), "list"); }, {"UTF-8"}));
+  for (const char* unclear : {"2", "-1", "0.5", "nan", "?", "n/a", ""})
+    EXPECT_FALSE(data::parse_label(unclear)) << unclear;
+}
+
+TEST(names, tell_normal_from_abnormal) {
+  for (const char* name : {"Normal_Videos_003_x264", "cam2_normal_7", "plaza_normal", "v=x__#1_label_A"})
+    EXPECT_TRUE(data::named_normal(name)) << name;
+  for (const char* name : {"Abnormal_1", "ABNORMAL", "non-normal", "fight_normalised", "Normal.Life__#1_label_B1-0-0"})
+    EXPECT_FALSE(data::named_normal(name)) << name;
+  EXPECT_EQ(data::stem_of("G:\\set\\Bad.Boys.1995_i3d.npy"), "Bad.Boys.1995");
+}
+
+TEST_F(videos, are_found_under_a_root) {
+  write_array("root/test/a.npy", {2, 3});
+  write_array("root/a.npy", {2, 3});
+  const auto entries = data::read_list(write("l", "G:\\x\\test\\a.npy\n/home/someone/a.npy\n"), folder / "root");
+  EXPECT_EQ(entries[0].file, folder / "root/test/a.npy");
+  EXPECT_EQ(entries[1].file, folder / "root/a.npy");
+  EXPECT_TRUE(refuses([&] { return open("gone.npy"); }, {"line 1", "gone.npy", "--root"}));
+}
+
+TEST_F(videos, read_the_same_in_every_axis_order) {
+  for (const auto& [crops, length, width] : {std::array<index_t, 3>{5, 7, 3}, {1, 7, 3}, {10, 4, 1}}) {
+    const std::vector<float> expected = random_values<float>(crops * length * width, 1);
+    for (const int form : {0, 1, 2, 3}) {
+      const bool time_first = form % 2 == 1;
+      const bool fortran = form >= 2;
+      const std::array extents{time_first ? length : crops, time_first ? crops : length, width};
+      std::vector<float> stored(expected.size());
+      for (index_t n = 0; n < std::ssize(expected); ++n) {
+        const index_t i = time_first ? n / width % length : n / width / length;
+        const index_t j = time_first ? n / width / length : n / width % length;
+        stored[fortran ? (n % width * extents[1] + j) * extents[0] + i : (i * extents[1] + j) * width + n % width] =
+            expected[n];
+      }
+      write("v.npy",
+            npy_bytes("<f8", message(extents[0], ", ", extents[1], ", ", width), bytes_of<double>(stored), fortran));
+      const data::video video = open("v.npy").at(0);
+      EXPECT_TRUE(std::ranges::equal(video.read(0, crops).storage(), expected)) << "form " << form;
+      EXPECT_TRUE(std::ranges::equal(video.read(crops / 2, 1).storage(),
+                                     std::span(expected).subspan(crops / 2 * length * width, length * width)))
+          << "form " << form;
+    }
+  }
+  write("t.txt", "1 2 3\r\n4  5\t \r\n");
+  EXPECT_TRUE(refuses([&] { return open("t.txt"); }, {"t.txt, line 2", "2 values"}));
+  write("t.txt", "1 2 3\r\n4 5 6e0 \r\n");
+  EXPECT_EQ(open("t.txt").at(0).read(0, 1)(0, 1, 2), 6);
+}
+
+TEST_F(videos, have_their_crop_axis_settled_or_asked_for) {
+  write_array("both.npy", {5, 10, 2});
+  write_array("clear.npy", {31, 10, 2});
+  write_array("odd.npy", {3, 8, 2});
+  write_array("odd-longer.npy", {3, 9, 2});
+  EXPECT_TRUE(refuses([&] { return open("both.npy"); }, {"both.npy", "--layout"}));
+  EXPECT_TRUE(refuses([&] { return open("odd.npy"); }, {"odd.npy", "--layout"}));
+  EXPECT_EQ(open("both.npy", {.layout = data::layout::crop_time}).at(0).crops(), 5);
+  EXPECT_EQ(open("both.npy\nclear.npy").at(0).crops(), 10);
+  EXPECT_EQ(open("odd.npy\nodd-longer.npy").at(0).crops(), 3);
+}
+
+TEST_F(videos, gather_their_crop_files) {
+  const auto summary = [&](std::initializer_list<const char*> names, data::open_options options = {}) {
+    std::string list;
+    for (const char* name : names) list += write_array(message(name, ".npy"), {4, 2}).string() + '\n';
+    std::string found;
+    for (const data::video& video : open(list, options)) found += message(video.name, ':', video.crops(), ' ');
+    return found;
+  };
+  EXPECT_EQ(summary({"a__1", "b__5", "a", "a__2"}), "a:3 b:1 ");
+  EXPECT_EQ(summary({"01_0014_0", "01_0014_1", "01_0014_2", "01_0014_3", "01_0014_4"}), "01_0014:5 ");
+  EXPECT_EQ(summary({"01_0014", "01_0014_1", "01_0014_2", "01_0014_3", "01_0014_4"}), "01_0014:5 ");
+  EXPECT_EQ(summary({"v_0", "v_1", "v_2", "v_3", "v_4"}, {.separate_files = true}), "v_0:1 v_1:1 v_2:1 v_3:1 v_4:1 ");
+  EXPECT_EQ(summary({"v_0", "v_1", "v_2", "v_3", "v_4", "v_11"}), "v_0:1 v_1:1 v_2:1 v_3:1 v_4:1 v_11:1 ");
+  EXPECT_EQ(summary({"a", "a", "other/a"}), "a:1 a:1 a:1 ");
+}
+
+TEST_F(videos, that_do_not_fit_in_memory_give_the_same_bags) {
+  write_array("a.npy", {58, 5, 3});
+  write_array("b.npy", {2, 5, 3});
+  const data::video_bags cached(open("a.npy\nb.npy"), 8, 1 << 20);
+  const data::video_bags from_disk(open("a.npy\nb.npy"), 8, 0);
+  for (const index_t bag : {0, 1}) {
+    std::vector<float> expected(120);
+    std::vector<float> found(120);
+    cached.copy(bag, expected.data());
+    from_disk.copy(bag, found.data());
+    EXPECT_EQ(found, expected);
+  }
+}
+
+TEST(resample, follows_numpys_truncated_linspace) {
+  const auto pooled = [](const std::vector<float>& rows, index_t segments) {
+    std::vector<float> out(segments);
+    data::resample({rows.data(), std::ssize(rows), 1, 1}, {out.data(), segments, 1, 1});
+    return out;
+  };
+  EXPECT_EQ(pooled({1, 2, 3, 4, 8}, 2), (std::vector<float>{1.5, 5}));
+  EXPECT_EQ(pooled({1, 2}, 5), (std::vector<float>{1, 1, 1, 2, 2}));
+  EXPECT_EQ(data::segment_start(100, 200, 58), 28);  // integer division gives 29
+}
+
+TEST(sampler, visits_every_bag_once_an_epoch_from_any_step) {
+  const data::bags_by_class bags{{{0, 1, 2, 3, 4, 5}, {6, 7, 8}}};
+  std::vector<index_t> batch(4);
+  data::balanced_sampler(bags, 0, false).draw(1, batch);
+  EXPECT_EQ(batch, (std::vector<index_t>{2, 3, 8, 6}));
+  data::balanced_sampler shuffled(bags, 5, true);
+  std::map<index_t, int> visits;
+  for (index_t step = 0; step < 6; ++step) {
+    shuffled.draw(step, batch);
+    for (const index_t bag : batch) ++visits[bag];
+  }
+  for (index_t bag = 0; bag < 9; ++bag) EXPECT_EQ(visits[bag], bag < 6 ? 2 : 4);
+  std::vector<index_t> resumed(4);
+  data::balanced_sampler(bags, 5, true).draw(5, resumed);
+  EXPECT_EQ(resumed, batch);
+}
+
+TEST_F(videos, that_are_listed_twice_stay_on_one_side_of_a_split) {
+  std::string list;
+  for (const char* name : {"a", "b", "Normal1", "Normal2"})
+    list += write_array(message(name, ".npy"), {2, 2}).string() + '\n';
+  const auto all = open(list + list);
+  const data::split parts = data::hold_out(all, data::video_labels(all), 0.5, 0, "list");
+  for (const auto& held : parts.validation) {
+    ASSERT_EQ(held.size(), 2);
+    EXPECT_EQ(held[0] + 4, held[1]);
+  }
+}
+
+TEST_F(videos, in_published_layouts_open) {
+  REQUIRE_REAL_DATA(real);
+  for (const auto& [list, count] : std::map<std::string, std::size_t>{{"pel4vad-shanghai-train.list", 238},
+                                                                      {"pel4vad-ucf-test.list", 290},
+                                                                      {"rtfm-shanghai-train.list", 238},
+                                                                      {"rtfm-ucf-test.list", 290},
+                                                                      {"urdmu-xd-test.list", 800},
+                                                                      {"vadclip-ucf-test.csv", 290}}) {
+    EXPECT_EQ(
+        data::group_crop_files(data::read_list(real / "layouts/lists" / list), [](const auto&) { return true; }).size(),
+        count)
+        << list;
+  }
+  const auto found = open(message((real / "layouts/features/01_002_i3d.npy").string(), '\n',
+                                  (real / "layouts/features/Explosion008_x264.txt").string()));
+  EXPECT_EQ(found.at(0).name, "01_002");
+  EXPECT_EQ(found.at(0).read(0, 10).size(), 10 * 31 * 2048);
+  EXPECT_EQ(found.at(1).read(0, 1).size(), 32 * 4096);
+}
+
+}  // namespace test
