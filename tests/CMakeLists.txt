@@ -13,7 +13,7 @@ target_compile_options(test_oracles PRIVATE -O1)
 # One suite for every back end. `bits` is the precision of its products' factors.
 function(add_backend_tests backend bits)
   set(sources support/backend_main.cpp backend/operations.cpp backend/products.cpp backend/selection.cpp
-              backend/training.cpp backend/rtfm.cpp)
+              backend/attention.cpp backend/training.cpp backend/rtfm.cpp backend/urdmu.cpp)
   if(bits LESS 53)
     list(APPEND sources backend/runner.cpp)
   endif()
@@ -32,8 +32,10 @@ function(add_backend_tests backend bits)
   if(backend MATCHES "^checking")
     target_compile_definitions(test_${backend} PRIVATE ANOMLET_TEST_CHECKING)
   endif()
-  if(NOT backend STREQUAL "cpu_float32")
-    target_compile_options(test_${backend} PRIVATE -O1)
+  if(backend MATCHES "^cuda")
+    target_compile_options(test_${backend} PRIVATE -Xcompiler=-O0)
+  elseif(NOT backend STREQUAL "cpu_float32")
+    target_compile_options(test_${backend} PRIVATE $<IF:$<STREQUAL:${backend},cpu_double>,-O1,-O0>)
   endif()
   add_test(NAME ${backend} COMMAND test_${backend})
   set_tests_properties(${backend} PROPERTIES SKIP_RETURN_CODE 77)
@@ -46,28 +48,46 @@ add_backend_tests(checking_float32 24 anomlet::anomlet)
 add_backend_tests(checking_tf32 11 anomlet::anomlet)
 add_backend_tests(checking_bfloat16 8 anomlet::anomlet)
 
+# The command must fail, briefly, with a message that holds `expected`.
+function(add_misuse_test name expected)
+  add_test(NAME misuse_${name}
+           COMMAND ${CMAKE_COMMAND} "-DEXPECTED=${expected}" -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse/expect_failure.cmake --
+                   ${ARGN} -std=c++20 -isystem ${ANOMLET_INCLUDE_DIR})
+endfunction()
+foreach(concept count_rule ranking_key magnitude_form distance_decay bank_choice)
+  add_misuse_test(${concept} ${concept} ${CMAKE_CXX_COMPILER} -fsyntax-only -DMISUSE_${concept}
+                  -I${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/misuse/policies.cpp)
+endforeach()
+
 option(ANOMLET_TEST_CUDA "Build the CUDA tests, where there is nvcc; with no GPU they are skipped" ${ANOMLET_CUDA_PROGRAMS})
 if(ANOMLET_TEST_CUDA AND TARGET anomlet::cuda)
   add_backend_tests(cuda_float32 24 anomlet::cuda)
   add_backend_tests(cuda_tf32 11 anomlet::cuda)
   add_backend_tests(cuda_bfloat16 8 anomlet::cuda)
+  add_executable(test_cuda_extras cuda/extras.cu)
+  target_link_libraries(test_cuda_extras PRIVATE test_support GTest::gtest_main anomlet::cuda)
+  add_test(NAME cuda_extras COMMAND test_cuda_extras)
+  add_misuse_test(unmarked_function "calling a __host__ function" ${CMAKE_CUDA_COMPILER} --expt-relaxed-constexpr -c
+                  -o unmarked.o ${CMAKE_CURRENT_SOURCE_DIR}/misuse/unmarked_function.cu)
 endif()
 
 function(add_host_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LINK")
   add_executable(test_${name} ${test_SOURCES})
   target_link_libraries(test_${name} PRIVATE test_support GTest::gtest_main anomlet::anomlet ${test_LINK})
-  target_compile_options(test_${name} PRIVATE -O1)
+  target_compile_options(test_${name} PRIVATE $<IF:$<STREQUAL:${name},unit>,-O1,-O0>)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-add_host_tests(unit SOURCES unit/cpu.cpp unit/formats.cpp unit/metrics.cpp unit/videos.cpp)
+add_host_tests(unit SOURCES unit/cpu.cpp unit/formats.cpp unit/metrics.cpp unit/uncertainty.cpp unit/videos.cpp)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize") # a sanitizer replaces the allocator too
-  add_host_tests(rtfm_allocation SOURCES unit/allocation.cpp LINK rtfm_model)
+  foreach(model rtfm urdmu)
+    add_host_tests(${model}_allocation SOURCES unit/allocation.cpp LINK ${model}_model)
+  endforeach()
 endif()
-add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp)
+add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp programs/urdmu.cpp)
 target_compile_definitions(test_programs PRIVATE ANOMLET_PROGRAM_DIR="$<TARGET_FILE_DIR:rtfm>")
-add_dependencies(test_programs rtfm evaluate synthesise)
+add_dependencies(test_programs rtfm urdmu tutorial evaluate synthesise)
 
 foreach(route installed subdirectory fetched example)
   add_test(NAME package_${route}
@@ -75,3 +95,5 @@ foreach(route installed subdirectory fetched example)
                    -DCOMPILER=${CMAKE_CXX_COMPILER} -DLAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
                    "-DPREFIXES=${CMAKE_PREFIX_PATH}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
 endforeach()
+
+add_test(NAME docs_snippets COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_snippets.cmake)

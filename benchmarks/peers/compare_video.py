@@ -13,7 +13,6 @@ import numpy as np
 import torch
 import video_models
 from models import MODELS
-from safetensors.torch import save_file
 
 
 @dataclass(frozen=True)
@@ -35,12 +34,29 @@ WORKLOADS = [
     Workload("rtfm", "score", (1, 5, 77, 1000), "full"),
     Workload("rtfm", "score", (1, 1, 32, 1024), "full"),
     Workload("rtfm", "score", (1, 1, 1, 2048), "full"),
+    Workload("urdmu", "train", (32, 1, 200, 1024), "headline full"),
+    Workload("urdmu", "train", (128, 1, 200, 1024), "gpu"),
+    Workload("urdmu", "train", (6, 1, 37, 1000), "full"),
+    Workload("urdmu", "score", (1, 10, 240, 1024), "headline full"),
+    Workload("urdmu", "score", (1, 1, 6749, 1024), "full gpu"),
+    Workload("urdmu", "score", (1, 1, 32, 1024), "full gpu"),
 ]
 TOLERANCE = {"float32": 1e-4, "tf32": 2e-2, "bfloat16": 1e-1}
 
 
 def run(*command: object) -> str:
     return subprocess.run([str(word) for word in command], check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def save_weights(weights: video_models.Weights, folder: Path) -> None:
+    """For both sides. A GPU host may have no safetensors package."""
+    torch.save(weights, folder / "weights.pt")
+    header, end = {}, 0
+    for name, value in weights.items():
+        header[name] = {"dtype": "F32", "shape": list(value.shape), "data_offsets": [end, end := end + value.nbytes]}
+    text = json.dumps(header).encode()
+    values = b"".join(value.numpy().tobytes() for value in weights.values())
+    (folder / "weights.safetensors").write_bytes(len(text).to_bytes(8, "little") + text + values)
 
 
 def time_ours(given: argparse.Namespace, work: Workload) -> tuple[float, float]:
@@ -92,7 +108,7 @@ def check_agreement(given: argparse.Namespace, work: Workload, folder: Path, pee
 
 
 def compare(given: argparse.Namespace, work: Workload, folder: Path) -> str:
-    save_file(video_models.random_weights(MODELS[work.model].shapes(work.shape[3]), 0), folder / "weights.safetensors")
+    save_weights(video_models.random_weights(MODELS[work.model].shapes(work.shape[3]), 0), folder)
     np.save(folder / "batch.npy", np.random.default_rng(0).random(work.shape, np.float32))
     names = ["eager", "compiled"] + (["onnxruntime"] if work.job == "score" and given.device == "cpu" else [])
     flags = [f"--{name}={getattr(given, name)}" for name in ("threads", "seconds", "device", "precision")]

@@ -25,4 +25,11 @@ MODELS = {
         5e-3,
         {"dropout": 0.0},
     ),
+    "urdmu": Model(
+        video_models.urdmu_shapes,
+        video_models.urdmu_scores,
+        video_models.urdmu_loss,
+        5e-5,
+        {"dropout": 0.0, "noise": 0.0},
+    ),
 }

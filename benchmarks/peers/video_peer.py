@@ -18,7 +18,6 @@ os.environ.setdefault("TORCHINDUCTOR_FREEZING", "1")
 import numpy as np
 import torch
 from models import MODELS, Model
-from safetensors.torch import load_file
 from torch import Tensor
 from video_models import Weights
 
@@ -94,7 +93,7 @@ def main() -> None:
     parser.add_argument("model", choices=MODELS)
     parser.add_argument("job", choices=["train", "score"])
     parser.add_argument("peer", choices=["eager", "compiled", "onnxruntime"])
-    parser.add_argument("folder", type=Path, help="holds weights.safetensors and batch.npy")
+    parser.add_argument("folder", type=Path, help="holds weights.pt and batch.npy")
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--seconds", type=float, required=True)
     parser.add_argument("--device", default="cpu")
@@ -106,10 +105,7 @@ def main() -> None:
     torch.backends.cudnn.benchmark = True
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = given.precision != "float32"
     idle = peak_mib()
-    weights = {
-        name: value.to(given.device, copy=False)
-        for name, value in load_file(given.folder / "weights.safetensors").items()
-    }
+    weights = torch.load(given.folder / "weights.pt", given.device)
     x = torch.from_numpy(np.load(given.folder / "batch.npy"))
     once = (training if given.job == "train" else scoring)(given, MODELS[given.model], weights, x)
     for _ in range(2 if given.device == "cpu" else 5):

@@ -25,7 +25,6 @@ struct synthetic_bags {
 };
 
 int main() try {
-  // [train]
   nn::initialiser init(/*seed=*/0);
   nn::mlp<B, fn::sigmoid> net(init, {width, 16, 1});
   optim::adam<B> adam(nn::named_parameters<B>(net), {.rate = 0.02});
@@ -45,7 +44,6 @@ int main() try {
   inference<B> scoring;
   const auto scores = net(scoring, borrow<B>(unseen.snippets.transpose()));
   const double auc = roc_auc(unseen.abnormal, as_eigen(scores).col(0));
-  // [/train]
   std::cout << "snippet ROC-AUC on unseen bags: " << auc << '\n';
   return auc > 0.9 ? 0 : 1;
 } catch (const std::exception& problem) {

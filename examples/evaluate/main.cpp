@@ -1,50 +1,109 @@
 #include <anomlet/cli/program.hpp>
 #include <anomlet/data/evaluation_set.hpp>
-#include <anomlet/metrics/video.hpp>
+#include <anomlet/report/evaluation.hpp>
+#include <anomlet/report/timelines.hpp>
+#include <anomlet/report/training.hpp>
+
+#include "figures.hpp"
 
 using namespace anomlet;
 
-int main(int argc, char** argv) {
-  CLI::App app("Frame-level figures for snippet scores", "evaluate");
-  io::path scores;
-  data::truth_files truth;
-  index_t frames_per_score = 0;
-  cli::common_options common;
-  app.add_option("--scores", scores, "a folder with a file a video, or one file; npy or csv")->required();
-  CLI::Option* labels =
-      app.add_option("--labels", truth.labels, "0 or 1 for each frame: a folder with a file a video, or one file");
-  app.add_option("--annotations", truth.annotations, "events, as lines of: name [frames] [class] start end ...")
-      ->excludes(labels);
-  app.add_option("--list", truth.list, "the videos to evaluate, in the order of a joined file");
-  CLI::Option* stretch = app.add_flag("--stretch", truth.coverage.stretch,
-                                      "spread each video's scores over its frames, for pooled features");
-  app.add_option("--frames-per-score", frames_per_score,
-                 "the default is 16, or 1 if scores and labels are equally long")
-      ->check(CLI::Range(1, 1 << 20))
-      ->excludes(stretch);
-  common.add_to(app);
-  app.footer("Example:\n  evaluate --scores scores --annotations annotations.txt");
+namespace {
 
-  return cli::parse_and_run(app, argc, argv, [&] {
-    if (truth.labels.empty() && truth.annotations.empty()) throw CLI::RequiredError("--labels or --annotations");
-    if (frames_per_score > 0) truth.coverage.frames_per_score = frames_per_score;
-    const data::evaluation_set set = data::read_evaluation_set(scores, truth);
-    const auto frames = metrics::pool(set.videos);
-    const auto [roc, steps, trapezoids] =
-        metrics::integrate(frames, metrics::roc_area{}, metrics::step_pr_area{}, metrics::trapezoid_pr_area{});
-    const auto side = [&](std::optional<double> figure) {
-      return figure && !set.joined ? nlohmann::ordered_json(*figure) : nullptr;
-    };
-    if (!set.unscored.empty())
-      std::cerr << "evaluate: " << set.unscored.size() << " labelled videos have no scores and are left out, such as "
-                << set.unscored.front() << '\n';
-    common.print({{"videos", set.videos.size()},
-                  {"frames", static_cast<index_t>(frames.total().positives + frames.total().negatives)},
-                  {"roc_auc", roc},
-                  {"average_precision", steps},
-                  {"pr_auc_trapezoid", trapezoids},
-                  {"abnormal_roc_auc", side(metrics::abnormal_roc_auc(set.videos))},
-                  {"false_alarm_rate", side(metrics::false_alarm_rate(set.videos))}});
-    return 0;
+struct request {
+  io::path scores, against, report, log;
+  data::truth_files truth;
+  metrics::summary_options options;
+  cli::common_options common;
+
+  void add_to(CLI::App& app) {
+    app.add_option("--scores", scores, "a folder with a file a video, or one file; npy or csv")->required();
+    CLI::Option* labels =
+        app.add_option("--labels", truth.labels, "0 or 1 for each frame: a folder with a file a video, or one file");
+    app.add_option("--annotations", truth.annotations, "events, as lines of: name [frames] [class] start end ...")
+        ->excludes(labels);
+    app.add_option("--list", truth.list, "the videos to evaluate, in the order of a joined file");
+    CLI::Option* stretch = app.add_flag("--stretch", truth.coverage.stretch,
+                                        "spread each video's scores over its frames, for pooled features");
+    app.add_option_function<index_t>(
+           "--frames-per-score", [this](index_t frames) { truth.coverage.frames_per_score = frames; },
+           "the default is 16, or 1 if scores and labels are equally long")
+        ->check(CLI::Range(1, 1 << 20))
+        ->excludes(stretch);
+    app.add_option("--threshold", options.threshold, "the score that raises an alarm")
+        ->check(CLI::Range(-1e30, 1e30))
+        ->capture_default_str();
+    app.add_option("--far", options.false_alarm_rate, "the false-alarm rate of the partial AUC and an operating point")
+        ->capture_default_str();
+    app.add_option("--fps", options.frames_per_second, "frames a second")
+        ->check(CLI::Range(1e-6, 1e6))
+        ->capture_default_str();
+    app.add_option("--rounds", options.bootstrap.rounds, "of the bootstrap over videos; 0 for no intervals")
+        ->check(CLI::Range(0, 100'000))
+        ->capture_default_str();
+    app.add_option("--against", against, "other scores for the same videos, to compare with");
+    CLI::Option* page = app.add_option("--report", report, "write a self-contained HTML page");
+    app.add_option("--log", log, "a training run's log.csv, for the page's loss curves")->needs(page);
+    common.add_to(app);
+    app.footer("Example:\n  evaluate --scores scores --annotations annotations.txt --report report.html");
+  }
+};
+
+metrics::comparison compare_with_other(const data::evaluation_set& set, const request& asked) {
+  const data::evaluation_set other = data::read_evaluation_set(asked.against, asked.truth);
+  require(std::ranges::equal(set.videos, other.videos, {}, &metrics::timeline::name, &metrics::timeline::name),
+          asked.against.string(), ": it does not score the same videos as ", asked.scores.string(),
+          "; choose some with --list");
+  return metrics::compare(metrics::by_video(set.videos), metrics::by_video(other.videos), asked.options.bootstrap);
+}
+
+int run(request asked) {
+  if (asked.truth.labels.empty() && asked.truth.annotations.empty())
+    throw CLI::RequiredError("--labels or --annotations");
+  require(asked.report.empty() || !std::filesystem::is_regular_file(asked.report) ||
+              io::lower(asked.report.extension().string()).starts_with(".htm"),
+          asked.report.string(), ": this is not an HTML file, so the report will not replace it");
+  const data::evaluation_set set = data::read_evaluation_set(asked.scores, asked.truth);
+  const metrics::point frames = metrics::pool(set.videos).total();
+  require(frames.positives > 0 && frames.negatives > 0, asked.truth.labels.string(), asked.truth.annotations.string(),
+          ": the scored frames hold only one class: none is ", frames.positives > 0 ? "normal" : "abnormal");
+  asked.options.whole_videos = !set.joined;
+  const metrics::summary all(set.videos, asked.options);
+  evaluate::json figures = evaluate::describe(all, set.videos);
+
+  std::string compared;
+  if (!asked.against.empty()) {
+    const metrics::comparison roc = compare_with_other(set, asked);
+    figures["roc_auc_difference"] = roc.difference.value;
+    figures["p_value"] = roc.p_value;
+    figures["intervals"]["roc_auc_difference"] = {roc.difference.low, roc.difference.high};
+    compared = report::comparison_figures(asked.against.filename().string(), roc);
+  }
+  if (!asked.report.empty()) {
+    const std::string body =
+        report::side_by_side(report::ranking_figures(all) + report::alarm_figures(all)) + compared +
+        report::curves(all) + report::class_figures(all) + (asked.log.empty() ? "" : report::loss_curves(asked.log)) +
+        report::timeline_charts(set.videos, asked.options.threshold, asked.scores / "details").html();
+    const std::string subtitle = message(all.video_count, " videos and ", figures["frames"], " frames, of which ",
+                                         report::fixed(100 * all.constant.average_precision, 1), "% are abnormal.");
+    if (asked.report.has_parent_path()) io::make_folder(asked.report.parent_path());
+    io::write_text(asked.report, report::page("Frame-level evaluation", subtitle, body));
+    figures["report"] = asked.report.string();
+  }
+  if (!set.unscored.empty()) {
+    std::cerr << "evaluate: " << set.unscored.size() << " labelled videos have no scores and are left out, such as "
+              << set.unscored.front() << '\n';
+  }
+  asked.common.print(figures);
+  return 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  request asked;
+  return cli::run_program("evaluate", "Frame-level figures for snippet scores", argc, argv, [&](CLI::App& app) {
+    asked.add_to(app);
+    return [&] { return run(asked); };
   });
 }

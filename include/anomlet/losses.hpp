@@ -2,6 +2,8 @@
 
 #include <anomlet/losses/cross_entropy.hpp>
 #include <anomlet/losses/magnitude.hpp>
+#include <anomlet/losses/margins.hpp>
+#include <anomlet/losses/memory.hpp>
 #include <anomlet/losses/ranking.hpp>
 #include <anomlet/losses/regularisers.hpp>
 #include <anomlet/losses/terms.hpp>

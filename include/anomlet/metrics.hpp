@@ -1,6 +1,10 @@
 #pragma once
 
+#include <anomlet/metrics/accumulator.hpp>
 #include <anomlet/metrics/areas.hpp>
+#include <anomlet/metrics/bootstrap.hpp>
+#include <anomlet/metrics/delong.hpp>
+#include <anomlet/metrics/histogram.hpp>
 #include <anomlet/metrics/operating_points.hpp>
 #include <anomlet/metrics/samples.hpp>
 

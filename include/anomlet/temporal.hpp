@@ -1,5 +1,7 @@
 #pragma once
 
+#include <anomlet/temporal/global_local.hpp>
+#include <anomlet/temporal/local_attention.hpp>
 #include <anomlet/temporal/multi_scale.hpp>
 #include <anomlet/temporal/non_local.hpp>
 #include <anomlet/temporal/pyramid.hpp>

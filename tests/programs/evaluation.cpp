@@ -28,9 +28,10 @@ TEST_F(evaluation, gives_the_same_figures_from_every_form_of_labels) {
   expect_figures("--scores scores --labels labels --stretch");
   write_array("joined.npy", {10}, {0, 0, 1, 1, 1, 0, 0, 0, 0, 0});
   expect_figures("--scores scores --labels joined.npy --list order.list" + by_twos);
-  for (const char* text : {"fight 2 5\n", "fight.mp4  Fighting  2  4  4  5  \r\nNormal1.mp4  Normal  -1  -1  -1  -1",
-                           "fight 3 5\nfight 2 4\n", "F/fight.mp4 6 Fighting 2 5 -1 -1\n",
-                           "My events\nVideo;Frames;Start;End\nfight;6;2;5\nNormal1;4;;\n"}) {
+  for (const char* text :
+       {"fight 2 5\n", "fight.mp4  Fighting  2  4  4  5  \r\nNormal1.mp4  Normal  -1  -1  -1  -1",
+        "fight 3 5\nfight 2 4\n", "end,note,video,start\n5,checked,fight,2\n", "F/fight.mp4 6 Fighting 2 5 -1 -1\n",
+        "My events\nVideo;Frames;Start;End\nfight;6;2;5\nNormal1;4;;\n"}) {
     write("events.txt", text);
     expect_figures("--scores scores --annotations events.txt" + by_twos);
   }
@@ -62,6 +63,8 @@ TEST_F(evaluation, allows_one_snippet_of_difference_and_names_more) {
 TEST_F(evaluation, refuses_to_guess) {
   write("events.txt", "other 2 5\n");
   EXPECT_TRUE(fails("evaluate --scores scores --annotations events.txt", {"nothing for fight"}));
+  write("events.txt", "fight 2 1.000\n");
+  EXPECT_TRUE(fails("evaluate --scores scores --annotations events.txt", {"\"1.000\"", "separators"}));
   write("events.txt", "fight 5 2\n");
   EXPECT_TRUE(fails("evaluate --scores scores --annotations events.txt", {"events.txt, line 1", "ends before"}));
   write_array("joined.npy", {10}, std::vector<float>(10, 1));
@@ -76,6 +79,39 @@ TEST_F(evaluation, leaves_null_what_the_data_cannot_give) {
       run("evaluate --json --scores scores/fight.npy --labels labels/fight.npy" + by_twos).json();
   EXPECT_DOUBLE_EQ(figures["abnormal_roc_auc"], 8.5 / 9);
   EXPECT_TRUE(figures["false_alarm_rate"].is_null());
+}
+
+TEST_F(evaluation, reports_events_baselines_and_classes) {
+  write("events.txt", "fight.mp4 Fighting 1 4\n");
+  const nlohmann::json figures =
+      run("evaluate --json --scores scores --annotations events.txt --fps 2" + by_twos).json();
+  EXPECT_EQ(figures["event_recall"], 1);
+  EXPECT_EQ(figures["median_delay_seconds"], 0.5);
+  EXPECT_DOUBLE_EQ(figures["false_alarms_per_hour"], 3600 / 3.5);
+  EXPECT_DOUBLE_EQ(figures["baselines"]["video_label"]["roc_auc"], 5.5 / 7);
+  EXPECT_DOUBLE_EQ(figures["baselines"]["constant"]["pr_auc_trapezoid"], 0.65);
+  EXPECT_DOUBLE_EQ(figures["per_class"]["Fighting"]["roc_auc"], 6.5 / 9);
+  EXPECT_EQ(figures["videos_with_one_class"], 1);
+}
+
+TEST_F(evaluation, keeps_names_as_text_in_a_page_that_needs_nothing_else) {
+  write_array("scores/<script>.npy", {3}, {0.9F, 0.1F, 0.3F});
+  write_array("scores/=1+1.npy", {3}, {0.1F, 0.2F, 0.3F});
+  write_array("scores/details/<b>/fight.npy", {3, 2});
+  write("events.txt", "fight 2 5\n<script> A<img> 2 5\n=1+1 2 5\n");
+  write("log.csv", "step,loss,<i>,seconds\n1,2,2,0.1\n2,1,1,0.1\n");
+  const std::string command =
+      "evaluate --json --scores scores --annotations events.txt --against scores --log log.csv" + by_twos;
+  const nlohmann::json figures = run(command + " --report page.html").json();
+  EXPECT_EQ(figures["per_video"][0]["video"], "<script>");
+  EXPECT_EQ(figures["roc_auc_difference"], 0);
+  const std::string page = text_of("page.html");
+  EXPECT_TRUE(
+      mentions(page, {"&#60;script&#62;", "=1+1", "A&#60;img&#62;", "&#60;i&#62;", "Comparison", "class=event"}));
+  for (const char* unwanted : {"<script", "<img", "<i>", "src=", "href=", "nan"})
+    EXPECT_EQ(page.find(unwanted), std::string::npos) << unwanted;
+  EXPECT_LT(page.find("&#60;script"), page.find("<b>fight"));
+  EXPECT_TRUE(fails(command + " --report events.txt", {"events.txt", "not replace"}));
 }
 
 TEST_F(evaluation, matches_scikit_learn_on_published_scores) {

@@ -25,6 +25,7 @@ TEST_F(training, learns_to_find_synthetic_events) {
   EXPECT_TRUE(mentions(trained.err, {"step 400/400", "loss", "left"}));
   EXPECT_EQ(log_of("run").at(0), "step,loss,classification,magnitude,smoothness,sparsity");
   EXPECT_EQ(log_of("run").size(), 401);
+  EXPECT_TRUE(mentions(text_of("run/training.html"), {"magnitude", "<polyline"}));
   ASSERT_TRUE(succeeds(score + "--list data/test.list --details"));
   EXPECT_GT(run("evaluate --scores scores --annotations data/annotations.txt --json").json()["roc_auc"], 0.8);
   const auto selected = array_of("scores/details/selected/Normal24_synthetic.npy");
@@ -196,7 +197,8 @@ TEST_F(training, says_so_when_it_cannot_use_a_gpu) {
 }
 
 TEST_F(training, every_program_has_help_with_an_example) {
-  for (const std::string command : {"rtfm", "rtfm train", "rtfm score", "rtfm check", "evaluate", "synthesise"}) {
+  for (const std::string command :
+       {"rtfm", "rtfm train", "rtfm score", "rtfm check", "urdmu", "evaluate", "synthesise"}) {
     const finished help = run(command + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_TRUE(mentions(help.out, {"Example"})) << command;

@@ -91,13 +91,29 @@ def rtfm_fixtures(full_size: bool) -> dict[str, Weights]:
     return made
 
 
+def urdmu_fixtures(full_size: bool) -> dict[str, Weights]:
+    features, width = (1024, 512) if full_size else (6, 16)
+    lengths = [1, 2, 17, 70] + ([333] if full_size else [])
+    return {
+        "urdmu-released": fixture(
+            narrowed(
+                video_models.urdmu_shapes(features, width, 60 if full_size else 18), {} if full_size else {128: 7}
+            ),
+            video_models.urdmu_scores,
+            functools.partial(video_models.urdmu_loss, dropout=0.0, noise=0.0),
+            [4, 1, 200, features] if full_size else [4, 2, 35, features],
+            [[1, 2, length, features] for length in lengths],
+        )
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "fixtures")
     parser.add_argument("--full-size", action="store_true")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
-    for name, tensors in rtfm_fixtures(arguments.full_size).items():
+    for name, tensors in (rtfm_fixtures(arguments.full_size) | urdmu_fixtures(arguments.full_size)).items():
         save_file(tensors, arguments.out / f"{name}.safetensors")
 
 

@@ -108,8 +108,11 @@ class checking_driver : public fake_memory {
   using recording = std::vector<fake_gpu::launch>;
   static constexpr bool host_accessible = false;
   // Tiny, so that small tests cross the edges of bands and runs.
-  static constexpr anomlet::backend_tuning tuning{
-      .band_width = 12, .training_run = 100, .inference_run = 20, .exact_products = std::same_as<T, Factor>};
+  static constexpr anomlet::backend_tuning tuning{.band_width = 12,
+                                                  .training_run = 100,
+                                                  .inference_run = 20,
+                                                  .attention_tile = 1500,
+                                                  .exact_products = std::same_as<T, Factor>};
 
   template <class Element>
   void poison(Element* data, index_t count) {
@@ -126,14 +129,16 @@ class checking_driver : public fake_memory {
     });
   }
 
-  template <class F>
-  void sum_rows(T* out, index_t rows, index_t cols, const F& value) {
+  template <class F, class Combine>
+  void reduce_rows(T* out, index_t rows, index_t cols, const F& value, Combine combine, T identity) {
     fake_gpu::get().enqueue([=] {
       for (index_t row = 0; row < rows; ++row) {
-        double sum = 0;
-        for (index_t col = 0; col < cols; col += Lanes)
-          sum += cursor::at(row, col, cols).sum(value(cursor::at(row, col, cols)));
-        out[row] = static_cast<T>(sum);
+        double total = identity;
+        for (index_t col = 0; col < cols; col += Lanes) {
+          const cursor at = cursor::at(row, col, cols);
+          total = combine(total, static_cast<double>(at.fold(combine, identity, value(at))));
+        }
+        out[row] = static_cast<T>(total);
       }
     });
   }

@@ -70,6 +70,6 @@ std::string bytes_of(const std::vector<float>& values, bool big_endian = false) 
 /// Real data, which is not part of the project.
 #define REQUIRE_REAL_DATA(variable)                                            \
   if (!std::getenv("ANOMLET_DATA")) GTEST_SKIP() << "ANOMLET_DATA is not set"; \
-  const path variable = std::getenv("ANOMLET_DATA")
+  const path variable = std::filesystem::absolute(std::getenv("ANOMLET_DATA"))
 
 }  // namespace test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anomlet/latent.hpp>
 #include <anomlet/losses.hpp>
 #include <anomlet/nn.hpp>
 #include <anomlet/ops.hpp>
@@ -11,6 +12,11 @@
 namespace test {
 
 using namespace anomlet;
+
+struct triangle {
+  double operator()(index_t distance) const { return 4 - static_cast<double>(distance); }
+  static index_t radius() { return 3; }
+};
 
 /// A move of one input along a random direction.
 struct nudge {
@@ -220,6 +226,81 @@ std::map<std::string, void (*)(case_run<B>&)> operation_cases() {
       {"smooth_across_bags", [](run& c) { c.out(losses::smooth_across_bags{}(c.ctx, c.scores())); }},
       {"sparse_l1", [](run& c) { c.out(losses::sparsity(c.ctx, c.scores(), c.lengths())); }},
       {"sparse_l2", [](run& c) { c.out(losses::sparse_l2{}(c.ctx, c.scores(), c.lengths())); }},
+      {"gelu",
+       [](run& c) {
+         c.out(ops::gelu(c.ctx, c.in(0, shape{3, 19}, -4, 4)));
+       }},
+      {"softmax",
+       [](run& c) {
+         c.out(ops::softmax(c.ctx, c.in(0, shape{2, 3, 19})));
+       }},
+      {"normalise",
+       [](run& c) {
+         c.out(ops::normalise(c.ctx, c.in(0, shape{3, 19})));
+       }},
+      {"transpose",
+       [](run& c) {
+         c.out(ops::transpose(c.ctx, c.in(0, shape{3, 19})));
+       }},
+      {"layer_norm",
+       [](run& c) {
+         c.out(ops::layer_norm(c.ctx, c.in(0, shape{2, 3, 19}), c.in(1, shape{1, 19}), c.in(2, shape{1, 19})));
+       }},
+      {"attention_short",
+       [](run& c) {
+         c.out(ops::attention(c.ctx, c.in(0, shape{5, 21, 18}), 2));
+       }},
+      {"attention_in_a_window",
+       [](run& c) {
+         c.out(ops::attention(c.ctx, c.in(0, shape{2, 210, 9}), 1, {7, 2}));
+       }},
+      {"local_by_column",
+       [](run& c) {
+         const temporal::local_attention<B, temporal::exponential, temporal::by_column> local;
+         c.out(local(c.ctx, c.in(0, shape{2, 37, 5})));
+       }},
+      {"local_with_limited_look_ahead",
+       [](run& c) {
+         const temporal::local_attention<B, temporal::exponential, temporal::by_row, temporal::limited> local({}, {2});
+         c.out(local(c.ctx, c.in(0, shape{2, 37, 5})));
+       }},
+      {"local_banded",
+       [](run& c) {
+         const temporal::local_attention<B, triangle, temporal::by_column, temporal::causal> local;
+         c.out(local(c.ctx, c.in(0, shape{2, 9, 5})));
+       }},
+      {"global_local_layer",
+       [](run& c) {
+         c.out(temporal::global_local_layer<B>(c.init, 6, 2, 0.25)(c.ctx, c.in(0, shape{2, 9, 6})));
+       }},
+      {"memory_with_softmax",
+       [](run& c) {
+         const memory::unit<B, memory::softmax_read> bank(c.init, 5, 6);
+         c.out(bank(c.ctx, c.in(0, shape{2, 9, 6})).expand(c.ctx));
+       }},
+      {"memory_match",
+       [](run& c) {
+         c.out(losses::memory_match(
+             c.ctx,
+             memory::matches<B, memory::dual>{c.in(0, shape{4, 2, 7}, 0.25, 0.75), c.in(1, shape{4, 2, 7}, 0.25, 0.75)},
+             labels, mil::fixed{2}));
+       }},
+      {"triplet",
+       [](run& c) {
+         c.out(losses::triplet(c.ctx, c.in(0, shape{4, 5}), c.in(1, shape{4, 5}), c.in(2, shape{4, 5})));
+       }},
+      {"squared_distance",
+       [](run& c) {
+         c.out(losses::distance_margin(c.ctx, c.in(0, shape{4, 5}), c.in(1, shape{4, 5}), 1, losses::squared_norm{}));
+       }},
+      {"sample",
+       [](run& c) {
+         c.out(latent::sample(c.ctx, latent::gaussian<B, 2>{c.in(0, shape{3, 19}), c.in(1, shape{3, 19})}, 0.5));
+       }},
+      {"kl_divergence",
+       [](run& c) {
+         c.out(latent::kl_divergence(c.ctx, latent::gaussian<B, 2>{c.in(0, shape{3, 19}), c.in(1, shape{3, 19})}));
+       }},
       {"mlp",
        [](run& c) {
          c.out(nn::mlp<B>(c.init, {5, 7, 2}, 0.25)(c.ctx, c.in(0, shape{6, 5})));

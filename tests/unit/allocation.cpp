@@ -37,7 +37,7 @@ TEST(a_warm_step, allocates_nothing) {
   const std::vector<index_t> batch(8);
   for (const train::recipe& recipe : models.recipes) {
     train::settings settings = models.defaults(recipe.name);
-    settings.update({{"features", 96}, {"batch", 4}, {"clip", 1}});
+    settings.update({{"width", 64}, {"features", 96}, {"batch", 4}, {"clip", 1}});
     const auto net = models.build(recipe.name, {settings, 2});
     net->prepare_training(bags, 0);
     const long cold = allocations;

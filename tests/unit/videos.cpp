@@ -1,4 +1,5 @@
 #include <anomlet/data/audit.hpp>
+#include <anomlet/data/second_stream.hpp>
 #include <anomlet/data/split.hpp>
 
 #include "support/files.hpp"
@@ -120,6 +121,20 @@ TEST_F(videos, that_do_not_fit_in_memory_give_the_same_bags) {
   }
 }
 
+TEST_F(videos, take_a_second_stream_that_is_a_snippet_short) {
+  write_array("a_rgb.npy", {3, 5, 1}, std::vector<float>(15, 1));
+  write_array("a__vggish.npy", {2, 2}, {2, 3, 4, 5});
+  std::vector<data::video> both = open("a_rgb.npy");
+  data::add_second_stream(both, open("a__vggish.npy"), "audio.list");
+  EXPECT_TRUE(std::ranges::equal(both.at(0).read(4, 1).storage(), std::vector<float>{1, 2, 3, 1, 4, 5, 1, 4, 5}));
+  write_array("a__vggish.npy", {1, 2});
+  EXPECT_TRUE(refuses([&] { data::add_second_stream(both, open("a__vggish.npy"), "audio.list"); },
+                      {"a__vggish", "1 snippets", "has 3"}));
+  EXPECT_TRUE(refuses([&] { data::add_second_stream(both, {}, "audio.list"); }, {"audio.list", "a_rgb"}));
+  EXPECT_TRUE(
+      refuses([&] { data::video_labels(open("a_rgb.npy,0\na_rgb.npy,about 0\na_rgb.npy,1")); }, {"line 2", "about 0"}));
+}
+
 TEST(resample, follows_numpys_truncated_linspace) {
   const auto pooled = [](const std::vector<float>& rows, index_t segments) {
     std::vector<float> out(segments);
@@ -134,9 +149,9 @@ TEST(resample, follows_numpys_truncated_linspace) {
 TEST(sampler, visits_every_bag_once_an_epoch_from_any_step) {
   const data::bags_by_class bags{{{0, 1, 2, 3, 4, 5}, {6, 7, 8}}};
   std::vector<index_t> batch(4);
-  data::balanced_sampler(bags, 0, false).draw(1, batch);
+  data::balanced_sampler(bags, 0, data::batch_order::listed).draw(1, batch);
   EXPECT_EQ(batch, (std::vector<index_t>{2, 3, 8, 6}));
-  data::balanced_sampler shuffled(bags, 5, true);
+  data::balanced_sampler shuffled(bags, 5, data::batch_order::by_epoch);
   std::map<index_t, int> visits;
   for (index_t step = 0; step < 6; ++step) {
     shuffled.draw(step, batch);
@@ -144,8 +159,17 @@ TEST(sampler, visits_every_bag_once_an_epoch_from_any_step) {
   }
   for (index_t bag = 0; bag < 9; ++bag) EXPECT_EQ(visits[bag], bag < 6 ? 2 : 4);
   std::vector<index_t> resumed(4);
-  data::balanced_sampler(bags, 5, true).draw(5, resumed);
+  data::balanced_sampler(bags, 5, data::batch_order::by_epoch).draw(5, resumed);
   EXPECT_EQ(resumed, batch);
+
+  data::balanced_sampler afresh(bags, 5, data::batch_order::independent);
+  visits.clear();
+  for (index_t step = 0; step < 3000; ++step) {
+    afresh.draw(step, batch);
+    EXPECT_TRUE(batch[0] != batch[1] && batch[2] != batch[3]);
+    for (const index_t bag : batch) ++visits[bag];
+  }
+  for (index_t bag = 0; bag < 9; ++bag) EXPECT_NEAR(visits[bag], bag < 6 ? 1000 : 2000, 100);
 }
 
 TEST_F(videos, that_are_listed_twice_stay_on_one_side_of_a_split) {

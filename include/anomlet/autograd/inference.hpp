@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/autograd/workspace.hpp>
+#include <map>
 
 namespace anomlet {
 
@@ -19,18 +20,41 @@ class inference : public workspace<B> {
   template <std::size_t Rank>
   void record(tensor<B, Rank>&, std::initializer_list<sink<B>>, const auto&) const {}
 
+  /// A matrix that `make` computes from parameters alone, such as the product of two layers' weights. It is made
+  /// once, and again when one of `sources` changes. Call sites are told apart by the type of `make`.
+  template <class Make>
+  [[nodiscard]] tensor<B, 2> derive(std::initializer_list<tensor<B, 2>> sources, const Make& make) {
+    static char call_site = 0;
+    std::uint64_t place = reinterpret_cast<std::uintptr_t>(&call_site);
+    std::uint64_t versions = 0;
+    for (const tensor<B, 2>& source : sources) {
+      if (source.version == 0) return make();
+      place = random::branch(place, reinterpret_cast<std::uintptr_t>(source.data()));
+      versions = random::branch(versions, source.version);
+    }
+    auto& [made_from, made] = derived_[place];
+    if (!made || made_from != versions) {
+      std::erase_if(packed_, [stale = made.version](const entry& kept) { return kept.form.version == stale; });
+      made = make();
+      made.version = unique_stamp();
+      made_from = versions;
+    }
+    return made;
+  }
+
   /// out = left * make(), where `make` gives the stacked factors that `form` names. They are made and packed once.
   void multiply_by_weights(const product& sizes, matrices<const scalar> left, const weight_form& form, const auto& make,
                            matrices<scalar> out) {
     if (form.version == 0) return this->device().gemm(sizes, left, make().values().stack(sizes.depth), out);
     auto kept = std::ranges::find_if(packed_, [&](const entry& candidate) {
-      return candidate.form.values == form.values && candidate.form.layout == form.layout &&
-             candidate.form.band == form.band;
+      return candidate.form.values == form.values && candidate.size == shape{sizes.depth, sizes.cols} &&
+             candidate.form.layout == form.layout && candidate.form.band == form.band;
     });
     if (kept == packed_.end()) kept = packed_.emplace(kept);
     if (kept->form.version != form.version) {
       this->device().pack(sizes, make().values().stack(sizes.depth), kept->weights);
       kept->form = form;
+      kept->size = {sizes.depth, sizes.cols};
     }
     this->device().gemm(sizes, left, kept->weights, out);
   }
@@ -38,9 +62,11 @@ class inference : public workspace<B> {
  private:
   struct entry {
     weight_form form;
+    shape<2> size;
     typename B::packed weights;
   };
   std::vector<entry> packed_;
+  std::map<std::uint64_t, std::pair<std::uint64_t, tensor<B, 2>>> derived_;
 };
 
 }  // namespace anomlet

@@ -115,6 +115,9 @@ class training : public workspace<B> {
     return sum;
   }
 
+  /// See `inference::derive`. Here it is made afresh, on the tape.
+  [[nodiscard]] tensor<B, 2> derive(std::initializer_list<tensor<B, 2>>, const auto& make) { return make(); }
+
   /// Weights change every step, so no form of them is worth keeping.
   void multiply_by_weights(const product& sizes, matrices<const scalar> left, const weight_form&, const auto& make,
                            matrices<scalar> out) {

@@ -15,7 +15,7 @@ class cpu : public cpu_detail::host_memory {
   using staging = cpu_detail::host_memory;
   static constexpr bool host_accessible = true;
   static constexpr backend_tuning tuning{
-      .band_width = 256, .training_run = 1536, .inference_run = 384, .exact_products = true};
+      .band_width = 256, .training_run = 1536, .inference_run = 384, .attention_tile = 1 << 18, .exact_products = true};
 
   /// 0 threads means OpenMP's default.
   explicit cpu(int threads) : threads_(threads > 0 ? threads : cpu_detail::default_threads()) {
@@ -48,6 +48,18 @@ class cpu : public cpu_detail::host_memory {
           total += static_cast<double>(sum.sum());
         }
         out[row] = static_cast<T>(total);
+      }
+    });
+  }
+
+  template <formula::expression F>
+  [[gnu::noinline]] void max_rows(T* out, index_t rows, index_t cols, const F& value) const {
+    share_rows(rows, cols, 1, [&](index_t first, index_t last, index_t) {
+      const F local = value;
+      for (index_t row = first; row < last; ++row) {
+        cpu_detail::simd<T> most = -std::numeric_limits<T>::infinity();
+        cpu_detail::sweep<T>(row, 0, cols, [&](const auto& at) { most = max(most, at.inside(local(at), most)); });
+        out[row] = most.largest();
       }
     });
   }

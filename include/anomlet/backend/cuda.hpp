@@ -22,8 +22,11 @@ class driver : public device_memory {
   using staging = pinned_memory;
   using recording = owner<cudaGraphExec_t, cudaGraphExecDestroy>;
   static constexpr bool host_accessible = false;
-  static constexpr backend_tuning tuning{
-      .band_width = 4096, .training_run = 16384, .inference_run = 16384, .exact_products = Precision::exact};
+  static constexpr backend_tuning tuning{.band_width = 4096,
+                                         .training_run = 16384,
+                                         .inference_run = 16384,
+                                         .attention_tile = 1 << 25,
+                                         .exact_products = Precision::exact};
 
   /// Works on a stream of its own, on the current GPU.
   driver() {
@@ -46,13 +49,13 @@ class driver : public device_memory {
     check(cudaGetLastError(), "launch a kernel");
   }
 
-  template <formula::expression F>
-  void sum_rows(float* out, index_t rows, index_t cols, const F& value) {
+  template <formula::expression F, class Combine>
+  void reduce_rows(float* out, index_t rows, index_t cols, const F& value, Combine combine, float identity) {
     if (rows == 0) return;
     if (cols <= 512) {
-      sum_each_row<32><<<blocks(rows), 32, 0, stream_>>>(out, cols, value);
+      reduce_each_row<32><<<blocks(rows), 32, 0, stream_>>>(out, cols, value, combine, identity);
     } else {
-      sum_each_row<block_size><<<blocks(rows), block_size, 0, stream_>>>(out, cols, value);
+      reduce_each_row<block_size><<<blocks(rows), block_size, 0, stream_>>>(out, cols, value, combine, identity);
     }
     check(cudaGetLastError(), "launch a kernel");
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/cli/program.hpp>
+#include <anomlet/cli/video_options.hpp>
 #include <anomlet/data/audit.hpp>
 #include <anomlet/io/progress.hpp>
 

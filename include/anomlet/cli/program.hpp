@@ -1,7 +1,7 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <anomlet/data/video.hpp>
+#include <anomlet/core/error.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -37,56 +37,37 @@ struct common_options {
                 << (value.is_number_float() ? message(value.get<double>())
                     : value.is_string()     ? value.get<std::string>()
                     : value.is_null()       ? "n/a"
-                                            : text(value))
-                << '\n';
+                                            : text(value));
+      if (result.contains("intervals") && result["intervals"].contains(entry.key())) {
+        const auto& bounds = result["intervals"][entry.key()];
+        std::cout << "  (" << bounds[0].get<double>() << " to " << bounds[1].get<double>() << ')';
+      }
+      std::cout << '\n';
     }
   }
 };
 
-/// The options that say where features are and how to read them.
-struct video_options {
-  std::string list;
-  std::string root;
-  std::string layout;
-  bool separate_files = false;
-
-  CLI::Option* add_to(CLI::App& command) {
-    CLI::Option* list_option = command.add_option(
-        "--list", list, "a text or csv file with a feature file a line, each with an optional label");
-    command.add_option("--root", root, "look for the list's files under this folder")->needs(list_option);
-    command.add_option("--layout", layout, "the first two axes of three-axis files, where their sizes do not tell")
-        ->check(CLI::IsMember({"time,crop", "crop,time"}));
-    command.add_flag("--separate-files", separate_files, "x_0, x_1, ... are separate videos, not crops of x");
-    return list_option;
-  }
-
-  /// The list's videos, or else those of `files`.
-  [[nodiscard]] std::vector<data::video> open(const std::vector<std::string>& files = {},
-                                              std::function<void(const std::string&)> report = {}) const {
-    std::vector<data::list_entry> entries;
-    if (files.empty()) entries = data::read_list(list, root);
-    for (const std::string& file : files) entries.push_back({.written = file, .file = file});
-    data::open_options options{.separate_files = separate_files, .report = std::move(report)};
-    if (!layout.empty()) options.layout = layout == "time,crop" ? data::layout::time_crop : data::layout::crop_time;
-    return data::open_videos(entries, options);
-  }
-};
-
-/// Parses the arguments and returns what `body` does, turning any failure into one message and an exit status.
-inline int parse_and_run(CLI::App& app, int argc, const char* const* argv, const std::function<int()>& body) {
+/// The whole of a `main`. `set_up(app)` declares the options and returns what to run once they are parsed, which gives
+/// the exit status. Any failure becomes one message.
+int run_program(const char* name, const char* summary, int argc, const char* const* argv, const auto& set_up) noexcept {
   try {
-    app.parse(argc, argv);
+    CLI::App app(summary, name);
+    const auto body = set_up(app);
+    try {
+      app.parse(argc, argv);
+    } catch (const CLI::Success& help) {
+      return app.exit(help);
+    }
     const int status = body();
     require(static_cast<bool>(std::cout.flush()), "cannot write to standard output");
     return status;
   } catch (const CLI::ParseError& problem) {
-    if (problem.get_exit_code() == 0) return app.exit(problem);
-    std::cerr << app.get_name() << ": " << problem.what() << "; see --help\n";
+    std::cerr << name << ": " << problem.what() << "; see --help\n";
     return bad_usage;
   } catch (const std::bad_alloc&) {
-    std::cerr << app.get_name() << ": out of memory\n";
+    std::cerr << name << ": out of memory\n";
   } catch (const std::exception& problem) {
-    std::cerr << app.get_name() << ": " << problem.what() << '\n';
+    std::cerr << name << ": " << problem.what() << '\n';
   }
   return bad_input;
 }

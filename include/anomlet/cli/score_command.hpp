@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/cli/backend_options.hpp>
+#include <anomlet/cli/video_options.hpp>
 #include <anomlet/train/fit.hpp>
 
 namespace anomlet::cli {
@@ -43,6 +44,7 @@ class score_command {
       progress.update(std::ssize(results));
     }
     for (std::size_t i = 0; i < videos.size(); ++i) {
+      remove_old_details(videos[i]);
       for (const auto& [name, trace] : results[i]) {
         const io::path file =
             name == "score" ? score_file(videos[i]) : out_ / "details" / name / (videos[i].name + ".npy");
@@ -56,6 +58,14 @@ class score_command {
 
  private:
   [[nodiscard]] io::path score_file(const data::video& video) const { return out_ / (video.name + ".npy"); }
+
+  /// They belong to the scores that are being replaced, and a report would draw them beside the new ones.
+  void remove_old_details(const data::video& video) const {
+    if (!std::filesystem::exists(score_file(video)) || !std::filesystem::is_directory(out_ / "details")) return;
+    for (const auto& trace : std::filesystem::directory_iterator(out_ / "details")) {
+      if (trace.is_directory()) std::filesystem::remove(trace.path() / (video.name + ".npy"));
+    }
+  }
 
   /// Drops repeats of a file, and refuses different files whose scores would share a name.
   static std::vector<data::video> distinct(std::vector<data::video> videos) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <anomlet/cli/backend_options.hpp>
+#include <anomlet/cli/video_options.hpp>
+#include <anomlet/report/training.hpp>
 #include <anomlet/train/fit.hpp>
 #include <csignal>
 
@@ -49,6 +51,10 @@ class train_command {
     if (interrupted) {
       std::cerr << models.name << ": stopped after step " << state.step << "; add --resume to continue\n";
       return 128 + caught_signal;
+    }
+    if (loss) {
+      const std::string curves = report::loss_curves(request_.out / "log.csv");
+      io::write_text(request_.out / "training.html", report::page(models.name, message(state.step, " steps."), curves));
     }
     nlohmann::ordered_json result{{"weights", (request_.out / "model.safetensors").string()}, {"steps", state.step}};
     if (loss) result["loss"] = *loss;

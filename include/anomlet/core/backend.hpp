@@ -10,13 +10,14 @@ using position_t = std::int32_t;
 
 /// How a back end likes large operations cut up.
 struct backend_tuning {
-  index_t band_width;     // output channels of a convolution that are worked on together
-  index_t training_run;   // and its tiles, in training
-  index_t inference_run;  // and in inference
-  bool exact_products;    // false if products round their factors, which rules out schemes that amplify rounding
+  index_t band_width;      // output channels of a convolution that are worked on together
+  index_t training_run;    // and its tiles, in training
+  index_t inference_run;   // and in inference
+  index_t attention_tile;  // attention scores that are held at one time
+  bool exact_products;     // false if products round their factors, which rules out schemes that amplify rounding
 };
 
-/// Storage and six primitives; see docs/architecture.md for what each must do. All the maths is written on these.
+/// Storage and seven primitives; see docs/architecture.md for what each must do. All the maths is written on these.
 template <class B>
 concept backend =
     std::floating_point<typename B::scalar> && std::default_initializable<typename B::packed> &&
@@ -31,6 +32,7 @@ concept backend =
       B::download(memory, memory, bytes);
       device.for_each(count, count, kernel);
       device.sum_rows(out, count, count, value);
+      device.max_rows(out, count, count, value);
       device.sum_columns(out, count, count, value);
       device.gemm(sizes, factor, factor, result);
       device.pack(sizes, factor, weights);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
 // Marks code that runs inside a kernel. Under nvcc it is `__device__` alone: a `__host__ __device__`
 // function in a system header that calls an unmarked one compiles, silently, to an empty kernel.

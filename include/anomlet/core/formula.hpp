@@ -143,7 +143,10 @@ auto operator<(operand auto a, operand auto b) { return combine<math::less>(a, b
 auto operator>(operand auto a, operand auto b) { return combine<math::less>(b, a); }
 auto operator-(expression auto a) { return 0 - a; }
 auto at_least(expression auto a, operand auto floor) { return combine<math::at_least>(a, floor); }
+auto at_most(expression auto a, operand auto ceiling) { return -at_least(-a, -ceiling); }
 template <expression A> auto abs(A a) { return unary<math::abs_function, A>{{}, a}; }
+template <expression A> auto cos(A a) { return unary<math::cos_function, A>{{}, a}; }
+template <expression A> auto erf(A a) { return unary<math::erf_function, A>{{}, a}; }
 template <expression A> auto exp(A a) { return unary<math::exp_function, A>{{}, a}; }
 template <expression A> auto log(A a) { return unary<math::log_function, A>{{}, a}; }
 template <expression A> auto sqrt(A a) { return unary<math::sqrt_function, A>{{}, a}; }
@@ -162,5 +165,22 @@ struct assignment {
   F value;
   ANOMLET_KERNEL void operator()(const auto& at) const { at.store(out[at.row], value(at)); }
 };
+
+/// Writes each value to `out` on its way to a reduction, which saves a pass.
+template <class T, expression F>
+struct stored : node {
+  view<T> out;
+  F value;
+  ANOMLET_KERNEL auto operator()(const auto& at) const {
+    const auto computed = value(at);
+    at.store(out[at.row], computed);
+    return computed;
+  }
+};
+
+template <class T, expression F>
+auto storing(view<T> out, F value) {
+  return stored<T, F>{{}, out, value};
+}
 
 }  // namespace anomlet::formula

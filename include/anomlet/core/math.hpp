@@ -18,6 +18,8 @@ namespace anomlet::math {
     }                                        \
   };
 ANOMLET_FUNCTION(abs)
+ANOMLET_FUNCTION(cos)
+ANOMLET_FUNCTION(erf)
 ANOMLET_FUNCTION(exp)
 ANOMLET_FUNCTION(log)
 ANOMLET_FUNCTION(sqrt)

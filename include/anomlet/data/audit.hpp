@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/data/bags.hpp>
+#include <anomlet/data/open.hpp>
 
 namespace anomlet::data {
 
@@ -16,7 +17,7 @@ class audit {
   void add_list(const std::vector<video>& list, const std::function<void(index_t)>& on_progress = {}) {
     if (usual_width_ == 0) usual_width_ = commonest(list, &video::width);
     const index_t usual_crops = commonest(list, &video::crops);
-    const bool labelled = has_labels(list);
+    const label_reader label_of(list);
     std::map<std::uint64_t, std::string> own;
     index_t done = 0;
     for (const video& each : list) {
@@ -30,7 +31,7 @@ class audit {
         require(each.crops() == usual_crops, each.source(), ": it has ", each.crops(), " crops, but most have ",
                 usual_crops);
       });
-      attempt([&] { is_abnormal = labelled ? written_label(each) : !named_normal(each.name); });
+      attempt([&] { is_abnormal = label_of(each); });
       attempt([&] {
         const std::uint64_t print = fingerprint_of(each);
         own.emplace(print, each.source());

@@ -4,6 +4,7 @@
 #include <anomlet/core/random.hpp>
 #include <anomlet/data/resample.hpp>
 #include <anomlet/data/video.hpp>
+#include <functional>
 
 namespace anomlet::data {
 
@@ -51,26 +52,64 @@ class video_bags : public bag_source {
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
 
   void copy(index_t bag, float* into) const override {
-    if (static_cast<std::size_t>(bag) >= cache_.shape()[0]) return load(bag, into);
+    if (!is_cached(bag)) return load(bag, into);
     std::copy_n(&cache_(bag, 0), shape_.size(), into);
   }
 
+  void copy_crop(index_t bag, index_t crop, float* into) const {
+    const index_t size = shape_.span(1, 3);
+    if (is_cached(bag)) {
+      std::copy_n(&cache_(bag, crop * size), size, into);
+    } else {
+      pool(videos_.at(static_cast<std::size_t>(bag)).read(crop, 1), into);
+    }
+  }
+
  private:
+  [[nodiscard]] bool is_cached(index_t bag) const { return static_cast<std::size_t>(bag) < cache_.shape()[0]; }
+
+  void pool(const xt::xtensor<float, 3>& features, float* into) const {
+    const index_t width = shape_[2];
+    for (std::size_t crop = 0; crop < features.shape()[0]; ++crop, into += shape_.span(1, 3)) {
+      resample({&features(crop, 0, 0), static_cast<index_t>(features.shape()[1]), width, width},
+               {into, shape_[1], width, width});
+    }
+  }
+
   void load(index_t bag, float* into) const {
-    const video& of = videos_.at(static_cast<std::size_t>(bag));
-    const view<float> out{into, shape_.rows(), shape_.cols(), shape_.cols()};
-    of.for_each_crop_group([&](index_t first, const xt::xtensor<float, 3>& features) {
-      for (index_t crop = 0; crop < static_cast<index_t>(features.shape()[0]); ++crop) {
-        resample({&features(crop, 0, 0), of.length(), out.cols, out.cols},
-                 out.row_range((first + crop) * shape_[1], shape_[1]));
-      }
-    });
+    videos_.at(static_cast<std::size_t>(bag))
+        .for_each_crop_group([&](index_t first, const xt::xtensor<float, 3>& features) {
+          pool(features, into + first * shape_.span(1, 3));
+        });
   }
 
   std::vector<video> videos_;
   shape<3> shape_;
   xt::xtensor<float, 2> cache_;
   std::uint64_t fingerprint_ = 0;
+};
+
+/// Each crop of each video as a bag of its own, video by video.
+class crop_bags : public bag_source {
+ public:
+  explicit crop_bags(const video_bags& videos) : videos_(&videos), crops_(videos.bag_shape()[0]) {}
+
+  [[nodiscard]] index_t size() const override { return videos_->size() * crops_; }
+  [[nodiscard]] shape<3> bag_shape() const override { return videos_->bag_shape().with(0, 1); }
+  void copy(index_t bag, float* into) const override { videos_->copy_crop(bag / crops_, bag % crops_, into); }
+
+  /// The bags that some videos become.
+  [[nodiscard]] std::vector<index_t> of_videos(const std::vector<index_t>& videos) const {
+    std::vector<index_t> bags;
+    for (const index_t video : videos) {
+      for (index_t crop = 0; crop < crops_; ++crop) bags.push_back(video * crops_ + crop);
+    }
+    return bags;
+  }
+
+ private:
+  const video_bags* videos_;
+  index_t crops_;
 };
 
 }  // namespace anomlet::data

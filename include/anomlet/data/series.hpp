@@ -31,6 +31,7 @@ class series_parser {
     if (column_) {
       require(*column_ < fields.size() && fields.size() <= width_ && video_column_.value_or(0) < fields.size(), line,
               ": it has ", fields.size(), " fields, but the header has ", width_);
+      require(!video_column_ || !fields[*video_column_].empty(), line, ": it names no video");
       return add(video_column_ ? stem_of(fields[*video_column_]) : "", fields[*column_], line);
     }
     if (rows_++ == 0) width_ = fields.size();

@@ -2,6 +2,7 @@
 
 #include <anomlet/data/sampler.hpp>
 #include <anomlet/data/video.hpp>
+#include <set>
 
 namespace anomlet::data {
 

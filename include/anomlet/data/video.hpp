@@ -1,25 +1,19 @@
 #pragma once
 
 #include <anomlet/core/xtensor.hpp>
-#include <anomlet/data/crop_files.hpp>
-#include <anomlet/data/layouts.hpp>
-#include <functional>
+#include <anomlet/data/feature_file.hpp>
+#include <anomlet/data/names.hpp>
 
 namespace anomlet::data {
 
-/// A video's features, in one file or one file a crop. They stay on disk until asked for.
-struct video {
-  std::string name;
+/// One kind of feature for a video, in one file or one file a crop.
+struct stream {
   std::vector<feature_file> files;
-  std::string label;  // as the list gives it, if it does
-  std::string place;  // in the list
 
-  [[nodiscard]] std::string source() const { return files.front().source(); }
   [[nodiscard]] index_t crops() const { return files.size() > 1 ? std::ssize(files) : files.front().crops(); }
   [[nodiscard]] index_t length() const { return files.front().length(); }
   [[nodiscard]] index_t width() const { return files.front().width(); }
 
-  /// Crops [first, first + count) as [count, length, width].
   [[nodiscard]] xt::xtensor<float, 3> read(index_t first, index_t count) const {
     auto features = xt::xtensor<float, 3>::from_shape(std::array{count, length(), width()});
     if (files.size() == 1) files.front().read(first, count, features.data());
@@ -27,6 +21,37 @@ struct video {
       files[static_cast<std::size_t>(first + crop)].read(0, 1, &features(crop, 0, 0));
     }
     return features;
+  }
+};
+
+/// A video's features. They stay on disk until asked for.
+struct video {
+  std::string name;
+  stream own;
+  std::string label;  // as the list gives it, if it does
+  std::string place;  // in the list
+  std::optional<stream> second{};
+
+  [[nodiscard]] std::string source() const { return own.files.front().source(); }
+  [[nodiscard]] index_t crops() const { return own.crops(); }
+  [[nodiscard]] index_t length() const { return own.length(); }
+  [[nodiscard]] index_t width() const { return own.width() + (second ? second->width() : 0); }
+
+  /// Crops [first, first + count) as [count, length, width]. A second stream with one crop serves every crop, and one
+  /// that ends early repeats its last snippet.
+  [[nodiscard]] xt::xtensor<float, 3> read(index_t first, index_t count) const {
+    if (!second) return own.read(first, count);
+    const bool shared = second->crops() == 1;
+    const auto left = own.read(first, count);
+    const auto right = shared ? second->read(0, 1) : second->read(first, count);
+    auto joined = xt::xtensor<float, 3>::from_shape(std::array{count, length(), width()});
+    for (index_t crop = 0; crop < count; ++crop) {
+      for (index_t time = 0; time < length(); ++time) {
+        float* const rest = std::copy_n(&left(crop, time, 0), own.width(), &joined(crop, time, 0));
+        std::copy_n(&right(shared ? 0 : crop, std::min(time, second->length() - 1), 0), second->width(), rest);
+      }
+    }
+    return joined;
   }
 
   /// Calls `visit(first crop, features)` for as many crops at a time as make 64 MiB, so a long video is never whole
@@ -38,91 +63,42 @@ struct video {
   }
 };
 
-struct open_options {
-  std::optional<data::layout> layout{};
-  bool separate_files = false;  // never take `x_0`, `x_1`, ... for crops
-  /// If set, it gets each problem and the video is left out; otherwise the first problem is thrown.
-  std::function<void(const std::string&)> report{};
+/// Tells whether each video of a list is abnormal: by its label, or if the list has none, by its name.
+class label_reader {
+ public:
+  explicit label_reader(const std::vector<video>& list) {
+    for (const video& of : list) {
+      if (!of.label.empty()) ++(io::parse_number(of.label) ? numbers_ : words_);
+    }
+  }
+
+  [[nodiscard]] bool has_labels() const { return numbers_ + words_ > 0; }
+
+  bool operator()(const video& of) const {
+    if (!has_labels()) return !named_normal(of.name);
+    const std::optional<bool> abnormal = parse_label(of.label);
+    // Any word could name a class, but a stray one among numbers, such as "about 0", does not.
+    const bool stray =
+        numbers_ > words_ && abnormal == true && !io::parse_number(of.label) && of.label.find(' ') != std::string::npos;
+    if (!abnormal || stray)
+      fail(of.place, ": the label ", io::excerpt(of.label), " is not 0, 1, Normal or a class of anomaly");
+    return *abnormal;
+  }
+
+ private:
+  index_t numbers_ = 0;
+  index_t words_ = 0;
 };
 
-namespace detail {
-
-inline void attempt(const open_options& options, const auto& action) {
-  try {
-    action();
-  } catch (const error& problem) {
-    if (!options.report) throw;
-    options.report(problem.what());
-  }
-}
-
-inline feature_file open_entry(const list_entry& entry) {
-  std::error_code ignored;
-  require(entry.place.empty() || std::filesystem::exists(entry.file, ignored), entry.place, ": ", entry.file.string(),
-          " does not exist; if the features are in another folder, give it as --root");
-  return feature_file(entry.file);
-}
-
-}  // namespace detail
-
-/// Reads the sizes of every entry, settles their layouts and groups crop files.
-inline std::vector<video> open_videos(const std::vector<list_entry>& entries, const open_options& options = {}) {
-  std::vector<std::optional<feature_file>> files(entries.size());
-  std::vector<feature_file*> opened;
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    detail::attempt(options, [&] { opened.push_back(&files[i].emplace(detail::open_entry(entries[i]))); });
-  }
-  detail::attempt(options, [&] { settle_layouts(opened, options.layout); });
-
-  const auto could_be_crops = [&](const std::vector<std::size_t>& members) {
-    const std::size_t first = members.front();
-    return !options.separate_files && std::ranges::all_of(members, [&](std::size_t i) {
-      return entries[i].label == entries[first].label &&
-             (!files[i] || !files[first] ||
-              (!files[i]->has_crop_axis() && files[i]->length() == files[first]->length()));
-    });
-  };
-  std::vector<video> videos;
-  for (const entry_group& group : group_crop_files(entries, could_be_crops)) {
-    if (!std::ranges::all_of(group.members, [&](std::size_t i) { return files[i].has_value(); })) continue;
-    detail::attempt(options, [&] {
-      const list_entry& first = entries[group.members.front()];
-      video found{group.name, {}, first.label, first.place};
-      for (const std::size_t i : group.members) {
-        const feature_file& file = found.files.emplace_back(files[i].value());
-        require(group.members.size() == 1 || (file.crops() == 1 && file.extents() == found.files.front().extents()),
-                file.source(), ": it is ", io::describe(file.extents()), ", which does not fit as one crop beside ",
-                found.source(), ", which is ", io::describe(found.files.front().extents()));
-        require(entries[i].label == first.label, entries[i].place, ": its label differs from that of another crop of ",
-                group.name);
-      }
-      videos.push_back(std::move(found));
-    });
-  }
-  return videos;
-}
-
-inline bool has_labels(const std::vector<video>& videos) {
-  return std::ranges::any_of(videos, [](const video& of) { return !of.label.empty(); });
-}
-
-inline bool written_label(const video& of) {
-  const std::optional<bool> abnormal = parse_label(of.label);
-  if (!abnormal) fail(of.place, ": the label ", io::excerpt(of.label), " is not 0, 1, Normal or a class of anomaly");
-  return *abnormal;
-}
-
-/// Whether each video is abnormal: by its label; with no labels, by its position if `abnormal_first` is given, or else
-/// by its name.
+/// Whether each video is abnormal. In a list with no labels, `abnormal_first` goes by position instead of by name.
 inline std::vector<bool> video_labels(const std::vector<video>& videos, std::optional<index_t> abnormal_first = {}) {
-  const bool labelled = has_labels(videos);
-  require(!labelled || !abnormal_first, "--abnormal-first is for lists with no labels, and this one has them");
+  const label_reader is_abnormal(videos);
+  require(!is_abnormal.has_labels() || !abnormal_first,
+          "--abnormal-first is for lists with no labels, and this one has them");
   std::vector<bool> abnormal;
-  for (const video& of : videos) {
-    abnormal.push_back(labelled         ? written_label(of)
-                       : abnormal_first ? std::ssize(abnormal) < *abnormal_first
-                                        : !named_normal(of.name));
-  }
+  abnormal.reserve(videos.size());
+  for (const video& of : videos)
+    abnormal.push_back(abnormal_first ? std::ssize(abnormal) < *abnormal_first : is_abnormal(of));
   return abnormal;
 }
 

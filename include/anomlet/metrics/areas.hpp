@@ -8,14 +8,14 @@ namespace anomlet::metrics {
 struct roc_area {
   double twice_area = 0;
 
-  void add(const point& before, const point& after, const point&) {
+  constexpr void add(const point& before, const point& after, const point&) {
     twice_area += (after.negatives - before.negatives) * (after.positives + before.positives);
   }
   [[nodiscard]] double result(const point& total) const { return twice_area / (2 * total.positives * total.negatives); }
 };
 
 /// Precision is 1 before anything is flagged.
-inline double precision_at(const point& at) {
+constexpr double precision_at(const point& at) {
   return at.positives + at.negatives > 0 ? at.positives / (at.positives + at.negatives) : 1;
 }
 
@@ -23,7 +23,7 @@ inline double precision_at(const point& at) {
 struct step_pr_area {
   double area = 0;
 
-  void add(const point& before, const point& after, const point&) {
+  constexpr void add(const point& before, const point& after, const point&) {
     area += (after.positives - before.positives) * precision_at(after);
   }
   [[nodiscard]] double result(const point& total) const { return area / total.positives; }
@@ -33,10 +33,37 @@ struct step_pr_area {
 struct trapezoid_pr_area {
   double twice_area = 0;
 
-  void add(const point& before, const point& after, const point&) {
+  constexpr void add(const point& before, const point& after, const point&) {
     twice_area += (after.positives - before.positives) * (precision_at(before) + precision_at(after));
   }
   [[nodiscard]] double result(const point& total) const { return twice_area / (2 * total.positives); }
+};
+
+struct areas {
+  double roc_auc = 0;
+  double average_precision = 0;
+  double pr_auc_trapezoid = 0;
+};
+
+/// The three above at once. Parts of a curve add up in any order, which is how a GPU integrates it.
+struct all_areas {
+  roc_area roc;
+  step_pr_area steps;
+  trapezoid_pr_area trapezoids;
+
+  constexpr void add(const point& before, const point& after, const point& total) {
+    roc.add(before, after, total);
+    steps.add(before, after, total);
+    trapezoids.add(before, after, total);
+  }
+  constexpr all_areas operator+(const all_areas& other) const {
+    return {{roc.twice_area + other.roc.twice_area},
+            {steps.area + other.steps.area},
+            {trapezoids.twice_area + other.trapezoids.twice_area}};
+  }
+  [[nodiscard]] areas result(const point& total) const {
+    return {roc.result(total), steps.result(total), trapezoids.result(total)};
+  }
 };
 
 /// The ROC area up to a false-alarm rate, rescaled so that chance is 0.5 and the best is 1 (McClish), which is

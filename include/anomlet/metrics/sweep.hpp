@@ -53,4 +53,13 @@ auto integrate(const S& scores, I... sums) {
   }
 }
 
+/// Calls `visit(score, positives, negatives)` with the weights of each group of tied scores, highest first.
+void for_each_group(const source auto& scores, const auto& visit) {
+  point before;
+  scores.sweep([&](const point& after) {
+    visit(after.threshold, after.positives - before.positives, after.negatives - before.negatives);
+    before = after;
+  });
+}
+
 }  // namespace anomlet::metrics

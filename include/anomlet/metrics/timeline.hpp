@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <anomlet/core/config.hpp>
-#include <anomlet/metrics/samples.hpp>
 #include <string>
+#include <vector>
 
 namespace anomlet::metrics {
 
@@ -65,34 +65,6 @@ struct timeline {
       visit(scores[i], inside, edges[i + 1] - edges[i] - inside);
     }
   }
-};
-
-/// The frames of some videos as a source, with one or two weighted samples a score.
-class pooled_frames {
- public:
-  void add(const timeline& video) {
-    video.for_each_score([&](double score, index_t positives, index_t negatives) { add(score, positives, negatives); });
-  }
-
-  void add(double score, index_t positives, index_t negatives) {
-    for (const auto& [label, count] : {std::pair{true, positives}, std::pair{false, negatives}}) {
-      if (count == 0) continue;
-      labels_.push_back(label ? 1 : 0);
-      scores_.push_back(score);
-      weights_.push_back(static_cast<double>(count));
-      (label ? total_.positives : total_.negatives) += static_cast<double>(count);
-    }
-  }
-
-  [[nodiscard]] point total() const { return total_; }
-  [[nodiscard]] bool has_both_classes() const { return total_.positives > 0 && total_.negatives > 0; }
-  void sweep(const auto& visit) const { samples(labels_, scores_, weights_).sweep(visit); }
-
- private:
-  std::vector<std::uint8_t> labels_;
-  std::vector<double> scores_;
-  std::vector<double> weights_;
-  point total_;
 };
 
 }  // namespace anomlet::metrics

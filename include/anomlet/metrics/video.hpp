@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anomlet/metrics/accumulator.hpp>
 #include <anomlet/metrics/areas.hpp>
 #include <anomlet/metrics/timeline.hpp>
 #include <map>
@@ -11,19 +12,26 @@ namespace anomlet::metrics {
 
 using videos = std::span<const timeline>;
 
-pooled_frames pool(videos all, const auto& wanted) {
-  pooled_frames frames;
+/// Each score counts as often as it has frames.
+inline void add_frames(accumulator& frames, const timeline& video) {
+  video.for_each_score([&](double score, index_t positives, index_t negatives) {
+    frames.add_tied(score, static_cast<double>(positives), static_cast<double>(negatives));
+  });
+}
+
+accumulator pool(videos all, const auto& wanted) {
+  accumulator frames;
   for (const timeline& video : all) {
-    if (wanted(video)) frames.add(video);
+    if (wanted(video)) add_frames(frames, video);
   }
   return frames;
 }
 
-inline pooled_frames pool(videos all) {
+inline accumulator pool(videos all) {
   return pool(all, [](const timeline&) { return true; });
 }
 
-inline std::optional<double> roc_auc_if_any(const pooled_frames& frames) {
+inline std::optional<double> roc_auc_if_any(const accumulator& frames) {
   return frames.has_both_classes() ? std::optional(integrate(frames, roc_area{})) : std::nullopt;
 }
 
@@ -72,14 +80,14 @@ inline std::map<std::string, class_figures> per_class(videos all) {
   }
   constexpr std::size_t limit = 1000;  // each class is ranked with every normal frame
   require(members.size() <= limit, "there are ", members.size(), " classes of anomaly; the limit is ", limit);
-  const pooled_frames normal = pool(all, [](const timeline& video) { return !video.abnormal; });
+  const accumulator normal = pool(all, [](const timeline& video) { return !video.abnormal; });
   std::map<std::string, class_figures> classes;
   for (const auto& [name, own] : members) {
-    pooled_frames alone;
-    pooled_frames with_normals = normal;
+    accumulator alone;
+    accumulator with_normals = normal;
     for (const timeline* video : own) {
-      alone.add(*video);
-      with_normals.add(*video);
+      add_frames(alone, *video);
+      add_frames(with_normals, *video);
     }
     classes[name] = {std::ssize(own), roc_auc_if_any(alone),
                      normal.total().negatives > 0 ? roc_auc_if_any(with_normals) : std::nullopt};

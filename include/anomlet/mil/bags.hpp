@@ -30,6 +30,15 @@ struct classes {
     return lengths.alias(shape{abnormal}, abnormal, normal);
   }
 
+  /// Puts the two parts together again.
+  template <backend B, std::size_t Rank>
+  static tensor<B, Rank> join(pass<B> auto& ctx, const tensor<B, Rank>& normal_bags,
+                              const tensor<B, Rank>& abnormal_bags) {
+    const auto joined =
+        ops::concatenate(ctx, std::array{ops::flatten(ctx, normal_bags), ops::flatten(ctx, abnormal_bags)});
+    return ops::reshape(ctx, joined, normal_bags.shape().with(0, normal_bags.extent(0) + abnormal_bags.extent(0)));
+  }
+
   void check(index_t bags) const {
     require(normal >= 0 && abnormal >= 0 && normal + abnormal == bags, "the labels are for ", normal, " normal and ",
             abnormal, " abnormal bags, but there are ", bags, " bags");

@@ -28,6 +28,19 @@ struct selection {
   }
 };
 
+/// Places chosen in each crop of each bag separately.
+template <backend B>
+struct crop_selection {
+  selection<B> by_crop;
+
+  /// The mean of x[bags, crops, time, width] over the places and the crops, as [bags, width].
+  tensor<B, 2> mean_at(pass<B> auto& ctx, const tensor<B, 4>& x) const {
+    const auto means =
+        by_crop.mean_at(ctx, ops::reshape(ctx, x, shape{x.extent(0) * x.extent(1), x.extent(2), x.extent(3)}));
+    return ops::mean<1>(ctx, ops::reshape(ctx, means, x.shape().without(2)));
+  }
+};
+
 /// Snippets with some of them chosen: what the top-k losses take.
 template <backend B>
 struct selected : selection<B> {

@@ -47,6 +47,12 @@ struct top_k {
     return {pick(ctx, by(ctx, scored<B>{snippets.features.detached(), snippets.scores.detached()}), lengths), snippets};
   }
 
+  /// Ranks the times of each crop of keys[bags, crops, time].
+  template <backend B>
+  crop_selection<B> pick_by_crop(pass<B> auto& ctx, const tensor<B, 3>& keys) const {
+    return {pick(ctx, keys.matrix())};
+  }
+
   /// Ranks each row of any keys[bags, candidates]: the candidates may be times, memory slots or anything else.
   template <backend B, pass<B> C>
   selection<B> pick(C& ctx, tensor<B, 2> keys, const positions<B, 1>& lengths = {}) const {

@@ -7,6 +7,15 @@ namespace anomlet::nn {
 
 enum class with_bias : bool { no, yes };
 
+/// The product of left[..., n] and right[n, width], not yet multiplied out.
+template <backend B, std::size_t Rank>
+struct factored {
+  tensor<B, Rank> left;
+  tensor<B, 2> right;
+
+  tensor<B, Rank> expand(pass<B> auto& ctx) const { return ops::linear(ctx, left, right); }
+};
+
 /// y = activate(x W + b), from [..., in] to [..., out].
 template <backend B, activation F = fn::identity>
 struct linear {
@@ -19,6 +28,14 @@ struct linear {
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
     return ops::linear(ctx, x, ctx.use(weight), ctx.use(bias), F{});
+  }
+
+  /// (L R) W = L (R W), so the layer acts on n rows rather than on every row of L.
+  template <std::size_t Rank>
+  tensor<B, Rank> operator()(pass<B> auto& ctx, const factored<B, Rank>& x) const {
+    const auto w = ctx.use(weight);
+    const auto folded = ctx.derive({x.right, w}, [&] { return ops::linear(ctx, x.right, w); });
+    return ops::linear(ctx, x.left, folded, ctx.use(bias), F{});
   }
 
   void visit(auto member) {

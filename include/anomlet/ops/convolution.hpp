@@ -40,7 +40,7 @@ struct tiled_convolution {
   void filter_gradient(training<B>& ctx, view<const T> x, view<const T> dy, view<T> dw, bool accumulate) const {
     using namespace winograd;
     for_each_run(ctx, [&](index_t first_tile, index_t count) {
-      const auto errors = spread<transpose<output_transform<M>>>(ctx, {dy, tiles, first_tile, 0}, count);
+      const auto errors = spread<adjoint<output_transform<M>>>(ctx, {dy, tiles, first_tile, 0}, count);
       for (index_t first = 0; first < x.cols; first += band_width) {
         const index_t width = std::min(band_width, x.cols - first);
         const auto inputs =
@@ -49,9 +49,9 @@ struct tiled_convolution {
         ctx.device().gemm({.rows = width, .cols = dy.cols, .depth = count, .batch = points},
                           inputs.values().stack(count).transpose(), errors.values().stack(count),
                           products.writable().stack(width));
-        apply<transpose<filter_transform<M>>>(ctx.device(), width, planes<const T>{products.values(), points},
-                                              planes<T>{dw.row_range(first, width), 3, false, x.cols},
-                                              accumulate || first_tile > 0);
+        apply<adjoint<filter_transform<M>>>(ctx.device(), width, planes<const T>{products.values(), points},
+                                            planes<T>{dw.row_range(first, width), 3, false, x.cols},
+                                            accumulate || first_tile > 0);
       }
     });
   }

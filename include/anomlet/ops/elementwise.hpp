@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/autograd.hpp>
+#include <numbers>
 
 namespace anomlet {
 
@@ -54,6 +55,16 @@ struct square {
   static auto chain(auto x, auto dy) { return 2 * x * dy; }
 };
 
+/// x times the normal distribution function of x, exactly rather than by tanh.
+struct gelu {
+  static auto distribution(auto x) { return 0.5 + 0.5 * formula::erf(x * (1 / std::numbers::sqrt2)); }
+  static auto value(auto x) { return x * distribution(x); }
+  static auto chain(auto x, auto dy) {
+    constexpr double peak = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
+    return dy * (distribution(x) + peak * x * formula::exp(-0.5 * formula::square(x)));
+  }
+};
+
 }  // namespace fn
 
 /// Differentiable operations. One that takes a tensor by value writes over it when given the only handle.
@@ -97,6 +108,7 @@ auto relu(context auto& ctx, auto x) { return map(ctx, fn::relu{}, std::move(x))
 auto sigmoid(context auto& ctx, auto x) { return map(ctx, fn::sigmoid{}, std::move(x)); }
 auto exp(context auto& ctx, auto x) { return map(ctx, fn::exp{}, std::move(x)); }
 auto sqrt(context auto& ctx, auto x) { return map(ctx, fn::sqrt{}, std::move(x)); }
+auto gelu(context auto& ctx, const auto& x) { return map(ctx, fn::gelu{}, x); }
 auto log(context auto& ctx, const auto& x) { return map(ctx, fn::log{}, x); }
 auto abs(context auto& ctx, const auto& x) { return map(ctx, fn::abs{}, x); }
 auto square(context auto& ctx, const auto& x) { return map(ctx, fn::square{}, x); }

@@ -4,6 +4,32 @@
 
 namespace anomlet::ops {
 
+namespace detail {
+
+/// One position an element: it is for small matrices, such as weights.
+template <class T>
+struct transposed_copy {
+  view<T> to;
+  view<const T> from;
+  ANOMLET_KERNEL void operator()(const auto& at) const {
+    to[at.row / to.cols][at.row % to.cols] = from[at.row % to.cols][at.row / to.cols];
+  }
+};
+
+}  // namespace detail
+
+template <backend B>
+tensor<B, 2> transpose(pass<B> auto& ctx, const tensor<B, 2>& x) {
+  const auto copy = [](auto& on, const tensor<B, 2>& from) {
+    auto to = on.empty(shape{from.cols(), from.rows()});
+    on.device().for_each(to.size(), 1, detail::transposed_copy<typename B::scalar>{to.writable(), from.values()});
+    return to;
+  };
+  auto y = copy(ctx, x);
+  ctx.record(y, {x.gradient}, [copy, dx = x.gradient](auto& back, auto dy) { back.give(dx, copy(back, dy)); });
+  return y;
+}
+
 template <backend B, std::size_t Rank, std::size_t Other>
 tensor<B, Other> reshape(pass<B> auto& ctx, const tensor<B, Rank>& x, shape<Other> extents) {
   auto y = ctx.reshaped(x, extents);

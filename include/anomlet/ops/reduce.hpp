@@ -85,4 +85,36 @@ tensor<B, Rank - 1> norm(pass<B> auto& ctx, const tensor<B, Rank>& x) {
   return y;
 }
 
+/// x / max(|x|, 1e-12) over the last axis.
+template <backend B, std::size_t Rank>
+  requires(Rank > 0)
+tensor<B, Rank> normalise(pass<B> auto& ctx, const tensor<B, Rank>& x) {
+  constexpr double shortest = 1e-12;
+  const auto lengths = norm(ctx, x.detached());
+  const auto length = formula::per_row(lengths.data());
+  auto y = ctx.evaluate(x.shape(), each(x) / at_least(length, shortest));
+  ctx.record(y, {x.gradient}, [y = y.matrix(), lengths, length, dx = x.gradient](auto& back, auto dy) {
+    const auto along = back.sum_rows(y.shape(), each(dy) * each(y));
+    const auto radial = where(length < shortest, 0, each(y) * formula::per_row(along.data()));
+    back.give(dx, (each(dy) - radial) / at_least(length, shortest));
+  });
+  return y;
+}
+
+/// exp(x) / sum(exp(x)) over the last axis.
+template <backend B, std::size_t Rank>
+  requires(Rank > 0)
+tensor<B, Rank> softmax(pass<B> auto& ctx, const tensor<B, Rank>& x) {
+  using formula::per_row;
+  auto y = ctx.empty(x.shape());
+  const auto largest = ctx.max_rows(x.shape(), each(x));
+  const auto sums = ctx.sum_rows(x.shape(), storing(y.writable(), formula::exp(each(x) - per_row(largest.data()))));
+  assign(ctx.device(), y.writable(), each(y) / per_row(sums.data()));
+  ctx.record(y, {x.gradient}, [y = y.matrix(), dx = x.gradient](auto& back, auto dy) {
+    const auto expected = back.sum_rows(y.shape(), each(dy) * each(y));
+    back.give(dx, each(y) * (each(dy) - per_row(expected.data())));
+  });
+  return y;
+}
+
 }  // namespace anomlet::ops

@@ -74,7 +74,7 @@ constexpr transforms<Outputs> scheme() {
 template <std::size_t M> struct input_transform { static constexpr auto get() { return scheme<M>().input; } };
 template <std::size_t M> struct filter_transform { static constexpr auto get() { return scheme<M>().filter; } };
 template <std::size_t M> struct output_transform { static constexpr auto get() { return scheme<M>().output; } };
-template <class Of> struct transpose { static constexpr auto get() { return transposed(Of::get()); } };
+template <class Of> struct adjoint { static constexpr auto get() { return transposed(Of::get()); } };
 // clang-format on
 
 /// Cuts sequences into tiles of `outputs` times. Dilation d makes d interleaved sequences of each.

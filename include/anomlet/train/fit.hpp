@@ -34,13 +34,16 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
   if (plan.start) require_width(list.videos.front(), values, plan.start->source());
   values["features"] = static_cast<double>(list.videos.front().width());
   if (values.whole("steps") == 0) {
-    const index_t larger = std::max(std::ssize(parts.training[0]), std::ssize(parts.training[1]));
+    const index_t larger = std::max(std::ssize(parts.training[0]), std::ssize(parts.training[1])) *
+                           (values.whole("crops-as-bags") != 0 ? list.videos.front().crops() : 1);
     values["steps"] = static_cast<double>(ceil_div(values.whole("epochs") * larger, values.whole("batch")));
   }
   run_state state = plan.about.run.value_or(run_state{});
   require(state.step <= values.whole("steps"), request.out.string(), ": its run is already at step ", state.step,
           ", past --steps ", values.whole("steps"));
-  std::optional<data::video_bags> bags;  // declared first, since the model refers to it
+  // Declared first, since the model refers to them.
+  std::optional<data::video_bags> bags;
+  std::optional<data::crop_bags> crops;
   const std::unique_ptr<model> net = models.build(plan.about.recipe, {values, with.threads, plan.start.has_value()});
   if (plan.start) io::load_weights(*plan.start, net->weights(), optimiser_prefix);
 
@@ -60,7 +63,11 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
           ": its videos, labels or order differ from those that the run in ", request.out.string(),
           " started with; to train on new data, give that run's weights as --init");
 
-  net->prepare_training(*bags, state.step);
+  if (values.whole("crops-as-bags") != 0) {
+    crops.emplace(*bags);
+    for (std::vector<index_t>& members : parts.training) members = crops->of_videos(members);
+  }
+  net->prepare_training(crops ? static_cast<const bag_source&>(*crops) : *bags, state.step);
   if (state.step > 0) io::read_weights(plan.start.value(), net->optimiser_state());
   folder.claim();
   require(plan.resumed() || request.overwrite || !folder.holds_run(), request.out.string(),

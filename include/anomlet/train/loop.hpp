@@ -26,7 +26,7 @@ class loop {
         net_(&net),
         bags_(&bags),
         held_out_(std::move(parts.validation)),
-        sampler_(std::move(parts.training), static_cast<std::uint64_t>(whole("seed")), whole("no-shuffle") == 0),
+        sampler_(std::move(parts.training), static_cast<std::uint64_t>(whole("seed")), order()),
         folder_(&folder),
         progress_(messages, "step", state_.step, whole("steps")),
         batch_(static_cast<std::size_t>(2 * whole("batch"))),
@@ -57,6 +57,11 @@ class loop {
 
  private:
   [[nodiscard]] index_t whole(std::string_view name) const { return about_.settings.whole(name); }
+
+  [[nodiscard]] data::batch_order order() const {
+    if (whole("no-shuffle") != 0) return data::batch_order::listed;
+    return whole("by-epoch") != 0 ? data::batch_order::by_epoch : data::batch_order::independent;
+  }
 
   [[nodiscard]] double rate() const {
     const double decay = whole("cosine") > 0 ? optim::cosine_decay{whole("cosine")}(state_.step) : 1;

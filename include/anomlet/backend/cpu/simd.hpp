@@ -1,10 +1,5 @@
 #pragma once
 
-#include <Eigen/Core>
-#include <algorithm>
-#include <anomlet/core/random.hpp>
-#include <limits>
-
 // g++ 12 warns about its own AVX-512 intrinsics, and about vector types as template arguments.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wignored-attributes"
@@ -12,6 +7,12 @@
 #if !defined(__clang__)
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <anomlet/core/random.hpp>
+#include <limits>
+#include <unsupported/Eigen/SpecialFunctions>
 
 namespace anomlet::cpu_detail {
 
@@ -50,6 +51,7 @@ struct simd {
   ANOMLET_KERNEL friend simd operator*(simd a, simd b) { return of(packets::pmul(a.raw, b.raw)); }
   ANOMLET_KERNEL friend simd operator/(simd a, simd b) { return of(packets::pdiv(a.raw, b.raw)); }
   ANOMLET_KERNEL friend simd operator<(simd a, simd b) { return of(packets::pcmp_lt(a.raw, b.raw)); }
+  ANOMLET_KERNEL friend simd max(simd a, simd b) { return of(packets::pmax(a.raw, b.raw)); }
   ANOMLET_KERNEL friend simd multiply_add(simd a, simd b, simd c) { return of(packets::pmadd(a.raw, b.raw, c.raw)); }
 
   // clang-format off
@@ -58,7 +60,30 @@ struct simd {
   [[nodiscard]] ANOMLET_KERNEL simd exp() const { return of(packets::pexp(raw)); }
   [[nodiscard]] ANOMLET_KERNEL simd log() const { return of(packets::plog(raw)); }
   [[nodiscard]] ANOMLET_KERNEL T sum() const { return packets::predux(raw); }
+[[nodiscard]] ANOMLET_KERNEL T largest() const { return packets::predux_max(raw); }
   // clang-format on
+
+  // Eigen 3.4 vectorises these two for float alone.
+  [[nodiscard]] ANOMLET_KERNEL simd cos() const {
+    if constexpr (std::is_same_v<T, float>) {
+      return of(packets::pcos(raw));
+    } else {
+      return by_lane([](T x) { return std::cos(x); });
+    }
+  }
+  [[nodiscard]] ANOMLET_KERNEL simd erf() const {
+    if constexpr (std::is_same_v<T, float>) {
+      return of(packets::perf(raw));
+    } else {
+      return by_lane([](T x) { return std::erf(x); });
+    }
+  }
+  [[nodiscard]] simd by_lane(const auto& function) const {
+    T values[lanes];
+    store(values);
+    std::transform(values, values + lanes, values, function);
+    return load(values);
+  }
 
   /// Eigen refines an estimate of the reciprocal root, which turns infinity into NaN.
   [[nodiscard]] ANOMLET_KERNEL simd sqrt() const {
@@ -104,10 +129,10 @@ struct cursor {
     }
     return value::load(values);
   }
-  /// `x` with the lanes past the row's end set to zero.
-  [[nodiscard]] ANOMLET_KERNEL value inside(value x) const {
+  /// `x` with the lanes past the row's end set to `outside`.
+  [[nodiscard]] ANOMLET_KERNEL value inside(value x, value outside = T{0}) const {
     if constexpr (!Partial) return x;
-    return (value::of(packets::plset<typename value::packet>(0)) < value(static_cast<T>(count))).select(x, T{0});
+    return (value::of(packets::plset<typename value::packet>(0)) < value(static_cast<T>(count))).select(x, outside);
   }
 };
 

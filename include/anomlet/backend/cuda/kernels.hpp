@@ -20,17 +20,17 @@ __global__ void __launch_bounds__(block_size) visit_each(index_t rows, index_t c
 }
 
 /// One block a row.
-template <int Threads, class F>
-__global__ void __launch_bounds__(Threads) sum_each_row(float* out, index_t cols, const F value) {
+template <int Threads, class F, class Combine>
+__global__ void __launch_bounds__(Threads)
+    reduce_each_row(float* out, index_t cols, const F value, Combine combine, float total) {
   using reduction = cub::BlockReduce<float, Threads>;
   __shared__ typename reduction::TempStorage storage;
-  float sum = 0;
   for (index_t col = threadIdx.x * cursor::width; col < cols; col += Threads * cursor::width) {
     const cursor at = cursor::at(blockIdx.x, col, cols);
-    sum += at.sum(value(at));
+    total = at.fold(combine, total, value(at));
   }
-  sum = reduction(storage).Sum(sum);
-  if (threadIdx.x == 0) out[blockIdx.x] = sum;
+  total = reduction(storage).Reduce(total, combine);
+  if (threadIdx.x == 0) out[blockIdx.x] = total;
 }
 
 }  // namespace anomlet::cuda_detail

@@ -2,10 +2,11 @@
 
 #include <anomlet/backend/portable/lanes.hpp>
 #include <anomlet/backend/portable/primitives.hpp>
+#include <limits>
 
 namespace anomlet::portable {
 
-/// A back end built on a driver that supplies storage, `for_each`, `sum_rows` and a column-major `blas`.
+/// A back end built on a driver that supplies storage, `for_each`, `reduce_rows` and a column-major `blas`.
 /// Products take their factors as `Driver::factor`; if that is narrower than the scalar, they are rounded first.
 template <class Driver>
 class device : public Driver {
@@ -20,6 +21,16 @@ class device : public Driver {
     buffer<memory, factor> storage;
     matrices<const factor> stack;
   };
+
+  template <formula::expression F>
+  void sum_rows(T* out, index_t rows, index_t cols, const F& value) {
+    this->reduce_rows(out, rows, cols, value, math::plus{}, T{0});
+  }
+
+  template <formula::expression F>
+  void max_rows(T* out, index_t rows, index_t cols, const F& value) {
+    this->reduce_rows(out, rows, cols, value, math::at_least{}, -std::numeric_limits<T>::infinity());
+  }
 
   template <formula::expression F>
   void sum_columns(T* out, index_t rows, index_t cols, const F& value) {

@@ -36,6 +36,8 @@ struct alignas(N * sizeof(T)) lanes {
   ANOMLET_KERNEL friend lanes operator/(lanes a, lanes b) { return apply<math::divided_by>(a, b); }
   ANOMLET_KERNEL friend lanes operator<(lanes a, lanes b) { return apply<math::less>(a, b); }
   [[nodiscard]] ANOMLET_KERNEL lanes abs() const { return apply<math::abs_function>(*this); }
+  [[nodiscard]] ANOMLET_KERNEL lanes cos() const { return apply<math::cos_function>(*this); }
+  [[nodiscard]] ANOMLET_KERNEL lanes erf() const { return apply<math::erf_function>(*this); }
   [[nodiscard]] ANOMLET_KERNEL lanes exp() const { return apply<math::exp_function>(*this); }
   [[nodiscard]] ANOMLET_KERNEL lanes log() const { return apply<math::log_function>(*this); }
   [[nodiscard]] ANOMLET_KERNEL lanes sqrt() const { return apply<math::sqrt_function>(*this); }
@@ -78,10 +80,11 @@ struct cursor {
   [[nodiscard]] ANOMLET_KERNEL value uniform(std::uint64_t key) const {
     return value::generate([&](int i) { return random::uniform<T>(key, static_cast<std::uint32_t>(col + i)); });
   }
-  [[nodiscard]] ANOMLET_KERNEL T sum(value x) const {
-    T total = 0;
+  /// Combines `total` with each value that is inside the row.
+  template <class Combine>
+  [[nodiscard]] ANOMLET_KERNEL T fold(Combine combine, T total, value x) const {
     ANOMLET_UNROLL
-    for (int i = 0; i < N; ++i) total += i < count ? x.lane[i] : T{0};
+    for (int i = 0; i < N; ++i) total = i < count ? combine(total, x.lane[i]) : total;
     return total;
   }
 

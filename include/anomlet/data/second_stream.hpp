@@ -1,0 +1,39 @@
+#pragma once
+
+#include <anomlet/data/open.hpp>
+#include <map>
+
+namespace anomlet::data {
+
+/// Gives each video the features of its namesake in `others`, such as audio or flow, to follow its own.
+/// A name may have a tag added, as in `x__vggish` or `x_flow` for `x` or `x_rgb`.
+inline void add_second_stream(std::vector<video>& videos, const std::vector<video>& others,
+                              const std::string& others_list, const open_options& options = {}) {
+  const auto untagged = [](const std::string& name) {
+    for (const std::string_view tag : {"_vggish", "_audio", "_flow", "_rgb"}) {
+      if (io::lower(name).ends_with(tag))
+        return name.substr(0, name.find_last_not_of('_', name.size() - tag.size()) + 1);
+    }
+    return name;
+  };
+  std::map<std::string, const video*> by_name;
+  for (const video& other : others) {
+    const auto [found, is_new] = by_name.try_emplace(untagged(other.name), &other);
+    require(is_new || found->second->source() == other.source(), other.source(), " and ", found->second->source(),
+            " are both for ", found->first);
+  }
+  const auto attach = [&](video& own) {
+    const auto found = by_name.find(untagged(own.name));
+    require(found != by_name.end(), others_list, ": it has no features for ", own.name);
+    const video& other = *found->second;
+    require(std::abs(other.length() - own.length()) <= 1, other.source(), ": it has ", other.length(),
+            " snippets, but ", own.source(), " has ", own.length());
+    require(other.crops() == 1 || other.crops() == own.crops(), other.source(), ": it has ", other.crops(),
+            " crops, but ", own.source(), " has ", own.crops());
+    own.second = other.own;
+  };
+  for (video& own : videos) detail::attempt(options, [&] { attach(own); });
+  std::erase_if(videos, [](const video& own) { return !own.second; });
+}
+
+}  // namespace anomlet::data

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <anomlet/latent/gaussian.hpp>

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <anomlet/autograd.hpp>
+#include <anomlet/ops/window.hpp>
+#include <limits>
+
+namespace anomlet::ops {
+
+namespace detail {
+
+/// Rows [first, first + count) of each of some sequences, as one run of rows.
+template <class T>
+struct row_bands {
+  T* data;
+  index_t stride;
+  index_t sequence_stride;
+  index_t count;
+
+  constexpr T* operator[](index_t row) const { return data + row / count * sequence_stride + row % count * stride; }
+  [[nodiscard]] matrices<T> stack() const { return {data, stride, sequence_stride}; }
+};
+
+template <class T>
+struct band_elements : formula::node {
+  row_bands<const T> source;
+  ANOMLET_KERNEL auto operator()(const auto& at) const { return at.load(source[at.row]); }
+};
+
+template <class T>
+struct divide_rows {
+  row_bands<T> rows;
+  const T* divisors;
+  template <class At>
+  ANOMLET_KERNEL void operator()(const At& at) const {
+    at.store(rows[at.row], at.load(rows[at.row]) * typename At::value(1 / divisors[at.row]));
+  }
+};
+
+/// A key's time minus its query's.
+struct key_lead : formula::node {
+  index_t queries;
+  index_t offset;
+  template <class At>
+  ANOMLET_KERNEL auto operator()(const At& at) const {
+    return at.columns() + typename At::value(static_cast<typename At::scalar>(offset - at.row % queries));
+  }
+};
+
+/// One head's scores for some queries of some sequences, against all the keys that they may see.
+struct attention_tile {
+  index_t length, width, head_width;
+  window reach;
+  index_t head = 0, first_sequence = 0, sequences = 0, first_query = 0, queries = 0, first_key = 0, keys = 0;
+  index_t rows_before = 0;  // in the tiles before this one
+
+  [[nodiscard]] shape<2> extents() const { return {sequences * queries, keys}; }
+  [[nodiscard]] double scale() const { return 1 / std::sqrt(static_cast<double>(head_width)); }
+
+  /// This head's columns of the `part`-th group of `width`, at the tile's queries or keys.
+  template <class T>
+  [[nodiscard]] row_bands<T> at_queries(view<T> x, index_t part = 0) const {
+    return band(x, part, first_query, queries);
+  }
+  template <class T>
+  [[nodiscard]] row_bands<T> at_keys(view<T> x, index_t part) const {
+    return band(x, part, first_key, keys);
+  }
+
+  template <class T>
+  [[nodiscard]] row_bands<T> band(view<T> x, index_t part, index_t first, index_t count) const {
+    return {x[first_sequence * length + first] + part * width + head * head_width, x.stride, length * x.stride, count};
+  }
+
+  /// `inside` where the query may see the key, and `outside` elsewhere.
+  [[nodiscard]] auto masked(formula::expression auto inside, double outside) const {
+    const key_lead lead{{}, queries, first_key - first_query};
+    return where(lead > reach.ahead, outside, where(lead < -reach.behind, outside, inside));
+  }
+  [[nodiscard]] bool has_mask() const { return reach.ahead < length - 1 || reach.behind < length - 1; }
+
+  /// Visits tiles of about `budget` scores. They have enough queries to keep products efficient, so memory is
+  /// linear in the length.
+  void for_each(index_t all_sequences, index_t budget, const auto& visit) const {
+    const index_t most_queries = std::max(std::min<index_t>(192, budget / 64), has_mask() ? 1 : budget / length);
+    const index_t queries_each = ceil_div(length, ceil_div(length, most_queries));
+    const index_t fitting = std::max<index_t>(1, budget / (queries_each * length));
+    const index_t sequences_each = fitting > 1 ? fitting / 2 * 2 : 1;  // an even number shares out better
+    attention_tile tile = *this;
+    for (tile.first_sequence = 0; tile.first_sequence < all_sequences; tile.first_sequence += sequences_each) {
+      tile.sequences = std::min(sequences_each, all_sequences - tile.first_sequence);
+      for (index_t step = 0; step < width / head_width * ceil_div(length, queries_each); ++step) {
+        tile.head = step / ceil_div(length, queries_each);
+        tile.first_query = step % ceil_div(length, queries_each) * queries_each;
+        tile.queries = std::min(queries_each, length - tile.first_query);
+        tile.first_key = std::max<index_t>(0, tile.first_query - reach.behind);
+        tile.keys = std::min(length, tile.first_query + tile.queries + reach.ahead) - tile.first_key;
+        visit(tile);
+        tile.rows_before += tile.extents().rows();
+      }
+    }
+  }
+
+  /// scale * a b' for a at the queries and b at the keys.
+  template <class T>
+  [[nodiscard]] auto compare(context auto& ctx, row_bands<const T> a, row_bands<const T> b, double factor) const {
+    auto scores = ctx.empty(extents(), round_up(keys, 16) - keys);
+    ctx.device().gemm({queries, keys, head_width, sequences, factor}, a.stack(), b.stack().transpose(),
+                      scores.writable().stack(queries));
+    return scores;
+  }
+
+  template <class T>
+  [[nodiscard]] auto scores(context auto& ctx, view<const T> qkv) const {
+    return compare(ctx, at_queries(qkv), at_keys(qkv, 1), scale());
+  }
+};
+
+}  // namespace detail
+
+/// Multi-head softmax attention: softmax(Q K' / sqrt(head width)) V for each head, from qkv[..., time, 3 * width],
+/// which holds Q, K and V side by side, to [..., time, width]. No [time, time] map is kept, even for the gradient.
+template <backend B, std::size_t Rank>
+  requires(Rank >= 2)
+tensor<B, Rank> attention(pass<B> auto& ctx, const tensor<B, Rank>& qkv, index_t heads, window reach = {}) {
+  using T = typename B::scalar;
+  using formula::per_row;
+  require(heads > 0 && qkv.size() > 0 && qkv.cols() % (3 * heads) == 0, "attention: ", qkv.shape(),
+          " does not divide into queries, keys and values for ", heads, " heads");
+  require(reach.ahead >= 0 && reach.behind >= 0, "attention: a window cannot be negative");
+  const index_t sequences = qkv.shape().span(0, Rank - 2);
+  const detail::attention_tile whole{qkv.extent(Rank - 2), qkv.cols() / 3, qkv.cols() / 3 / heads, reach};
+  auto y = ctx.empty(qkv.shape().with(Rank - 1, whole.width));
+  // Each row's largest score and sum of exponentials, in the order of the tiles.
+  const auto peaks = ctx.empty(shape{qkv.rows() * heads});
+  const auto sums = ctx.empty(peaks.shape());
+
+  whole.for_each(sequences, B::tuning.attention_tile, [&](const detail::attention_tile& tile) {
+    const auto weights = tile.scores(ctx, qkv.values());
+    T* const peak = peaks.writable().data + tile.rows_before;
+    T* const sum = sums.writable().data + tile.rows_before;
+    const auto exponentials = formula::exp(each(weights) - per_row(peak));
+    if (tile.has_mask()) {
+      ctx.device().max_rows(peak, weights.rows(), tile.keys,
+                            tile.masked(each(weights), -std::numeric_limits<double>::infinity()));
+      ctx.device().sum_rows(sum, weights.rows(), tile.keys, storing(weights.writable(), tile.masked(exponentials, 0)));
+    } else {
+      ctx.device().max_rows(peak, weights.rows(), tile.keys, each(weights));
+      ctx.device().sum_rows(sum, weights.rows(), tile.keys, storing(weights.writable(), exponentials));
+    }
+    const auto out = tile.at_queries(y.writable());
+    ctx.device().gemm({tile.queries, tile.head_width, tile.keys, tile.sequences}, weights.values().stack(tile.queries),
+                      tile.at_keys(qkv.values(), 2).stack(), out.stack());
+    ctx.device().for_each(weights.rows(), tile.head_width, detail::divide_rows<T>{out, sum});
+  });
+
+  ctx.record(y, {qkv.gradient}, [=, y = y.matrix()](auto& back, auto dy) {
+    const view<T> dqkv = back.open_zeroed(qkv.gradient);
+    whole.for_each(sequences, B::tuning.attention_tile, [&](const detail::attention_tile& tile) {
+      const auto weights = tile.scores(back, qkv.values());
+      const auto exponentials = formula::exp(each(weights) - per_row(peaks.data() + tile.rows_before));
+      assign(back.device(), weights.writable(), tile.masked(exponentials / per_row(sums.data() + tile.rows_before), 0));
+      const auto d_out = tile.at_queries(dy.values());
+      const auto expected = back.sum_rows(
+          shape{weights.rows(), tile.head_width},
+          detail::band_elements<T>{{}, d_out} * detail::band_elements<T>{{}, tile.at_queries(y.values())});
+      const auto d_scores = tile.compare(back, d_out, tile.at_keys(qkv.values(), 2), 1);
+      assign(back.device(), d_scores.writable(),
+             each(weights) * (each(d_scores) - per_row(expected.data())) * tile.scale());
+
+      const product to_queries{tile.queries, tile.head_width, tile.keys, tile.sequences, 1, true};
+      const product to_keys{tile.keys, tile.head_width, tile.queries, tile.sequences, 1, true};
+      const auto ds = d_scores.values().stack(tile.queries);
+      back.device().gemm(to_queries, ds, tile.at_keys(qkv.values(), 1).stack(), tile.at_queries(dqkv).stack());
+      back.device().gemm(to_keys, ds.transpose(), tile.at_queries(qkv.values()).stack(), tile.at_keys(dqkv, 1).stack());
+      back.device().gemm(to_keys, weights.values().stack(tile.queries).transpose(), d_out.stack(),
+                         tile.at_keys(dqkv, 2).stack());
+    });
+  });
+  return y;
+}
+
+}  // namespace anomlet::ops

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <anomlet/core/error.hpp>
+#include <cstdio>
+#include <optional>
+#include <string>
+#include <vector>
+
+/// Self-contained pages: inline styles and SVG, and no scripts.
+namespace anomlet::report {
+
+/// All text from users goes through this.
+inline std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    if (std::string_view("<>&\"'").find(letter) == std::string_view::npos) {
+      safe += letter;
+    } else {
+      safe += "&#" + std::to_string(int{letter}) + ';';
+    }
+  }
+  return safe;
+}
+
+inline std::string fixed(std::optional<double> value, int decimals = 4) {
+  if (!value) return "n/a";
+  char text[400];
+  std::snprintf(text, sizeof text, "%.*f", decimals, *value);
+  return text;
+}
+
+/// The first row is the header. Cells are plain text.
+inline std::string table(const std::vector<std::vector<std::string>>& rows) {
+  std::string html = "<table>";
+  for (const auto& row : rows) {
+    const char* const tag = &row == rows.data() ? "th" : "td";
+    html += "<tr>";
+    for (const std::string& cell : row) html += message('<', tag, '>', escaped(cell), "</", tag, '>');
+    html += "</tr>\n";
+  }
+  return html + "</table>";
+}
+
+/// `body` is HTML.
+inline std::string section(std::string_view title, std::string_view note, std::string_view body) {
+  return message("<section><h2>", escaped(title), "</h2><p>", escaped(note), "</p>", body, "</section>\n");
+}
+
+inline std::string side_by_side(std::string_view parts) { return message("<div class=grid>", parts, "</div>"); }
+
+inline std::string page(std::string_view title, std::string_view subtitle, std::string_view body) {
+  return message(R"(<!doctype html><html lang=en><meta charset=utf-8>
+<meta name=viewport content="width=device-width,initial-scale=1">
+<meta http-equiv=Content-Security-Policy content="default-src 'none'; style-src 'unsafe-inline'">
+<title>)",
+                 escaped(title), R"(</title><style>
+:root{color-scheme:light dark;--ink:#1c2430;--soft:#5d6878;--rule:#dde2e8;--paper:#fff}
+@media(prefers-color-scheme:dark){:root{--ink:#e6eaf0;--soft:#9aa5b4;--rule:#333b47;--paper:#15191f}}
+body{font:15px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:1180px;margin:24px auto;padding:0 20px}
+h1{font-size:24px;margin:0}h2{font-size:17px;margin:24px 0 0}p{color:var(--soft);margin:2px 0 10px;overflow-wrap:anywhere}
+section{min-width:0;overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}
+td,th{text-align:right;padding:4px 8px;border-bottom:1px solid var(--rule)}th{color:var(--soft);font-weight:500}
+td:first-child,th:first-child{text-align:left;padding-left:0}
+.grid{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,460px),1fr));gap:8px 40px}
+figure{margin:0;min-width:0}figcaption{font-size:13px;overflow-wrap:anywhere}figcaption span{margin-left:10px;white-space:nowrap}
+svg{display:block;width:100%}text{font-size:11px;fill:var(--soft)}.axis{stroke:var(--rule);fill:none}
+.line{fill:none;stroke-width:1.6;stroke-linejoin:round}.event{fill:#e5484d;opacity:.2}
+</style><h1>)",
+                 escaped(title), "</h1><p>", escaped(subtitle), "</p>\n", body, "</html>\n");
+}
+
+}  // namespace anomlet::report

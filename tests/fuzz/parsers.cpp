@@ -1,0 +1,50 @@
+// libFuzzer's entry point for the parser that ANOMLET_FUZZ names. A parser may refuse its input, with an
+// `anomlet::error`; anything else is a fault. `./dev fuzz` runs it.
+#include <anomlet/data/annotations.hpp>
+#include <anomlet/data/crop_files.hpp>
+#include <anomlet/data/series.hpp>
+#include <anomlet/io/safetensors.hpp>
+#include <anomlet/io/table.hpp>
+
+using namespace anomlet;
+
+namespace {
+
+void parse(std::string_view parser, const std::string& bytes) {
+  std::istringstream in(bytes);
+  if (parser == "npy") {
+    io::read_npy_values<float>(in, io::read_npy_header(in, "input"), "input");
+  } else if (parser == "safetensors") {
+    for (const auto& [name, stored] : io::read_safetensors_header(in, "input").tensors) {
+      std::vector<double> values(static_cast<std::size_t>(stored.size()));
+      io::read_numbers<double>(in.seekg(stored.offset), stored.type, values, "input");
+    }
+  } else if (parser == "list") {
+    const std::vector<data::list_entry> entries = data::parse_list(bytes, "input");
+    for (const data::entry_group& group : data::group_crop_files(entries, [](const auto&) { return true; })) {
+      data::parse_label(entries[group.members.front()].label);
+      data::named_normal(data::category_in(group.name) + group.name);
+    }
+  } else if (parser == "annotations") {
+    for (const auto& [name, labels] : data::parse_annotations(bytes, "input"))
+      metrics::merged(labels.events, labels.frames.value_or(99));
+  } else {
+    bytes.size() % 3 == 0
+        ? static_cast<void>(io::parse_number_table(bytes, "input"))
+        : static_cast<void>(data::parse_series(
+              bytes, "input", bytes.size() % 3 == 1 ? data::series_kind::scores : data::series_kind::labels));
+  }
+}
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+  static const char* const parser = std::getenv("ANOMLET_FUZZ");
+  try {
+    parse(parser ? parser : "", std::string(bytes, size));
+  } catch (const error&) {
+    return 0;
+  }
+  return 0;
+}

@@ -1,0 +1,11 @@
+# Runs the command after `--`. It must fail with a short message that holds EXPECTED.
+math(EXPR last "${CMAKE_ARGC} - 1")
+foreach(i RANGE 5 ${last})
+  list(APPEND command "${CMAKE_ARGV${i}}")
+endforeach()
+execute_process(COMMAND ${command} RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
+string(REGEX MATCHALL "\n" lines "${output}")
+list(LENGTH lines count)
+if(status EQUAL 0 OR NOT output MATCHES "${EXPECTED}" OR count GREATER 40)
+  message(FATAL_ERROR "wanted a failure of at most 40 lines that names ${EXPECTED}; got status ${status} and:\n${output}")
+endif()
