@@ -6,13 +6,14 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-# These compile the same files as another back end's suite.
+# These compile the same files as another back end's suite. Of identical programs, too, one is enough.
 REPEATS = ("suite_cpu_double", "suite_checking_double", "suite_checking_tf32", "suite_checking_bfloat16")
 
 
 def main(build: Path, jobs: int) -> int:
     files = {entry["file"] for entry in json.loads((build / "compile_commands.json").read_text())}
-    sources = sorted(file for file in files if file.endswith(".cpp") and not Path(file).stem.endswith(REPEATS))
+    wanted = sorted(file for file in files if file.endswith(".cpp") and not Path(file).stem.endswith(REPEATS))
+    sources = list({(Path(file).read_text(), "suite" in file and file): file for file in wanted}.values())
 
     def check(source: str) -> bool:
         command = ["clang-tidy-16", "--quiet", "-p", str(build), "--extra-arg=-Wno-unknown-warning-option", source]

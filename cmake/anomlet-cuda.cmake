@@ -8,6 +8,11 @@ if(NOT ANOMLET_CUDA OR NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
+find_package(CUDAToolkit 12 QUIET) # the first with C++20
+if(NOT CUDAToolkit_FOUND)
+  return()
+endif()
+
 # Linking cuBLASLt costs a program memory and start-up time even on the CPU, so by default only a GPU host does it.
 set(anomlet_has_gpu OFF)
 if(EXISTS /dev/nvidiactl OR EXISTS /dev/nvmap OR EXISTS /dev/dxg)
@@ -28,7 +33,6 @@ if(CMAKE_VERSION VERSION_LESS 3.25.2)
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
   set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
 endif()
-find_package(CUDAToolkit REQUIRED)
 
 add_library(anomlet::cuda INTERFACE IMPORTED GLOBAL)
 target_compile_features(anomlet::cuda INTERFACE cxx_std_20)

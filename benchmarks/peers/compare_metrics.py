@@ -22,7 +22,10 @@ import rapidstats.metrics
 import scors
 import sklearn.metrics
 import torch
-import torcheval.metrics.functional
+
+# torcheval still asks for TorchScript, which PyTorch has dropped.
+vars(torch.jit).setdefault("script", lambda function: function)
+import torcheval.metrics.functional  # noqa: E402
 
 
 def peers(labels: Any, scores: Any) -> dict[str, Callable[[], float]]:

@@ -30,7 +30,7 @@ class fake_gpu {
   void enqueue(launch work) { (recording ? *recording : queue_).push_back(std::move(work)); }
 
   void synchronise(const launch& then) {
-    anomlet::require(!recording, "a recorded step allocated, freed or copied memory");
+    anomlet::require(recording == nullptr, "a recorded step allocated, freed or copied memory");
     mprotect(region_, top(), PROT_READ | PROT_WRITE);
     for (const launch& work : std::exchange(queue_, {})) work();
     then();

@@ -22,14 +22,15 @@ class with_folder : public testing::Test {
     std::filesystem::remove_all(folder, ignored);
   }
 
-  path write(const path& name, std::string_view bytes) const {  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  path write(const path& name, std::string_view bytes) const {
     std::filesystem::create_directories((folder / name).parent_path());
     std::ofstream(folder / name, std::ios::binary) << bytes;
     return folder / name;
   }
 
-  path write_array(const path& name, const std::vector<index_t>& extents,
-                   std::vector<float> values = {}) const {  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  path write_array(const path& name, const std::vector<index_t>& extents, std::vector<float> values = {}) const {
     if (values.empty())
       values = random_values<float>(io::stored_array{{}, extents}.size(), std::hash<std::string>{}(name));
     std::filesystem::create_directories((folder / name).parent_path());

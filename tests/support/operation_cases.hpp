@@ -47,7 +47,7 @@ class case_run {
     const std::vector<double> direction = random_values(extents.size(), change_.direction);
     for (std::size_t i = 0; number == change_.input && i < values.size(); ++i)
       values[i] += static_cast<T>(change_.distance * direction[i]);
-    const auto x = ctx.watch(ctx.upload(values, extents));
+    auto x = ctx.watch(ctx.upload(values, extents));
     readers_[number] = [this, x] { return ctx.gradient(x).read(); };
     return x;
   }

@@ -5,7 +5,9 @@
 
 // Counts at the level of glibc's allocator, so that Eigen and OpenMP are seen too.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
-static std::atomic<long> allocations{0};
+namespace {
+std::atomic<long> allocations{0};
+}
 extern "C" {
 void* __libc_malloc(std::size_t);
 void* __libc_calloc(std::size_t, std::size_t);

@@ -88,9 +88,13 @@ void expect_definitions_to_hold(std::uint64_t seed) {
   for (double& label : labels) label = std::round(label);
   labels[0] = 1 - labels[1];
   const values weights = seed % 3 == 0 ? random_values(count, seed + 2000, 0.1, 2) : values(count, 1);
-  double wins = 0, pairs = 0, precision_sum = 0, positives = 0;
+  double wins = 0;
+  double pairs = 0;
+  double precision_sum = 0;
+  double positives = 0;
   for (index_t i = 0; i < count; ++i) {
-    double flagged = 0, hits = 0;
+    double flagged = 0;
+    double hits = 0;
     for (index_t j = 0; j < count; ++j) {
       const double pair = weights[i] * labels[i] * weights[j] * (1 - labels[j]);
       pairs += pair;

@@ -14,10 +14,8 @@ struct videos : with_folder {
 
 TEST(lists, read_the_same_however_they_were_saved) {
   for (const std::string text :
-       {"a b,c#=.1.npy 1\nd.npy 0\n",
-        "\xEF\xBB\xBF"
-        "a b,c#=.1.npy\t1 \r\n\r\nd.npy\t0",
-        "a b,c#=.1.npy,1.0\rd.npy,0.0\r", "My videos\n\nPath;Label\na b,c#=.1.npy;1,0\n;\nd.npy;0,0\n",
+       {"a b,c#=.1.npy 1\nd.npy 0\n", "\uFEFFa b,c#=.1.npy\t1 \r\n\r\nd.npy\t0", "a b,c#=.1.npy,1.0\rd.npy,0.0\r",
+        "My videos\n\nPath;Label\na b,c#=.1.npy;1,0\n;\nd.npy;0,0\n",
         ",label,path\n0,Abuse,\"a b,c#=.1.npy\"\n1,NORMAL,d.npy\n",
         "# made by a script\n\"a b,c#=.1.npy\", \"G-B2\"\n\"d.npy\", \"A\"\n"}) {
     const auto entries = data::parse_list(text, "list");
@@ -34,9 +32,11 @@ TEST(lists, read_the_same_however_they_were_saved) {
 }
 
 TEST(names, tell_normal_from_abnormal) {
-  for (const char* name : {"Normal_Videos_003_x264", "cam2_normal_7", "plaza_normal", "v=x__#1_label_A"})
+  for (const char* name : {"Normal_Videos_003_x264", "cam2_normal_7", "PlazaNormal", "LabNormal3", "cannon_normal",
+                           "cam_a_normal", "v=x__#1_label_A"})
     EXPECT_TRUE(data::named_normal(name)) << name;
-  for (const char* name : {"Abnormal_1", "ABNORMAL", "non-normal", "fight_normalised", "Normal.Life__#1_label_B1-0-0"})
+  for (const char* name : {"Abnormal_1", "ABNORMAL", "non-normal", "AbNormal", "videoabnormal", "CamAnormal",
+                           "NotNormal", "fight_normalised", "Normal.Life__#1_label_B1-0-0"})
     EXPECT_FALSE(data::named_normal(name)) << name;
   EXPECT_EQ(data::stem_of("G:\\set\\Bad.Boys.1995_i3d.npy"), "Bad.Boys.1995");
 }
@@ -92,7 +92,7 @@ TEST_F(videos, have_their_crop_axis_settled_or_asked_for) {
 }
 
 TEST_F(videos, gather_their_crop_files) {
-  const auto summary = [&](std::initializer_list<const char*> names, data::open_options options = {}) {
+  const auto summary = [&](std::initializer_list<const char*> names, const data::open_options& options = {}) {
     std::string list;
     for (const char* name : names) list += write_array(message(name, ".npy"), {4, 2}).string() + '\n';
     std::string found;

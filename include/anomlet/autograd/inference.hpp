@@ -25,7 +25,7 @@ class inference : public workspace<B> {
   template <class Make>
   [[nodiscard]] tensor<B, 2> derive(std::initializer_list<tensor<B, 2>> sources, const Make& make) {
     static char call_site = 0;
-    std::uint64_t place = reinterpret_cast<std::uintptr_t>(&call_site);
+    auto place = std::uint64_t{reinterpret_cast<std::uintptr_t>(&call_site)};
     std::uint64_t versions = 0;
     for (const tensor<B, 2>& source : sources) {
       if (source.version == 0) return make();

@@ -65,11 +65,11 @@ struct square {
 
 /// The order of every top-k: larger keys first, NaN before all (so that it reaches the loss), ties by position.
 template <class T>
-constexpr bool ranks_before(T key, index_t position, T other_key, index_t other_position) {
-  const bool is_nan = key != key;
-  const bool other_is_nan = other_key != other_key;
-  if (is_nan != other_is_nan) return is_nan;
-  return key > other_key || (!(key < other_key) && position < other_position);
+constexpr bool ranks_before(T key_a, index_t a, T key_b, index_t b) {
+  const bool a_is_nan = key_a != key_a;
+  const bool b_is_nan = key_b != key_b;
+  if (a_is_nan != b_is_nan) return a_is_nan;
+  return key_a > key_b || (!(key_a < key_b) && a < b);
 }
 
 }  // namespace anomlet::math

@@ -25,7 +25,7 @@ namespace detail {
 inline index_t frame_number(std::string_view field, const io::text_line& line) {
   const double number = io::parse_number(field).value_or(-2);
   const bool maybe_thousands = field.size() > 4 && (field.end()[-4] == '.' || field.end()[-4] == ',');
-  if (!(number >= -1 && number <= static_cast<double>(max_frames) && number == std::floor(number)) || maybe_thousands) {
+  if (number < -1 || number > static_cast<double>(max_frames) || number != std::floor(number) || maybe_thousands) {
     fail(line, ": ", io::excerpt(field), " is not a frame number; write whole numbers with no separators");
   }
   return static_cast<index_t>(number);

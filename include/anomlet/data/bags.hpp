@@ -21,7 +21,7 @@ inline std::uint64_t fingerprint(std::span<const float> values, std::uint64_t se
 
 /// Videos resampled to one length. Every file is read once at the start, so a bad one stops a run before it begins.
 /// Bags stay in memory up to `cache_bytes`; the rest are read again when they are needed.
-class video_bags : public bag_source {
+class video_bags final : public bag_source {
  public:
   video_bags(std::vector<video> videos, index_t segments, index_t cache_bytes,
              const std::function<void(index_t)>& on_progress = {})
@@ -90,7 +90,7 @@ class video_bags : public bag_source {
 };
 
 /// Each crop of each video as a bag of its own, video by video.
-class crop_bags : public bag_source {
+class crop_bags final : public bag_source {
  public:
   explicit crop_bags(const video_bags& videos) : videos_(&videos), crops_(videos.bag_shape()[0]) {}
 

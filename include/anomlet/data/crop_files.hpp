@@ -26,6 +26,7 @@ std::vector<entry_group> group_crop_files(const std::vector<list_entry>& entries
   const auto folder = [&](std::size_t i) { return entries[i].file.parent_path().string(); };
   std::vector<numbered_name> names;
   std::map<key, family> families;
+  names.reserve(entries.size());
   for (const list_entry& entry : entries) names.push_back(split_number(stem_of(entry.written)));
   const auto join = [&](std::size_t i, const std::string& name, int number) {
     family& of = families[{folder(i), name}];

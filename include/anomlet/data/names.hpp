@@ -42,6 +42,21 @@ inline numbered_name split_number(const std::string& stem) {
           last + 2 == stem.size() ? stem.back() - '0' : 10};
 }
 
+namespace detail {
+
+/// The last word of `text`, in small letters. A capital before a small letter starts a word.
+inline std::string last_word(std::string_view text) {
+  text = io::trim(text, "_- ");
+  const auto letter = [&](std::size_t back) { return static_cast<unsigned char>(text[text.size() - back]); };
+  std::size_t length = 0;
+  while (length < std::min<std::size_t>(text.size(), 8) && std::isalpha(letter(length + 1)) != 0) {
+    if (++length > 1 && std::isupper(letter(length)) != 0 && std::islower(letter(length - 1)) != 0) break;
+  }
+  return io::lower(text.substr(text.size() - length));
+}
+
+}  // namespace detail
+
 /// XD-Violence marks normal videos `_label_A`; other sets put the word "normal" in their names.
 inline bool named_normal(std::string_view name) {
   if (const std::size_t mark = name.rfind("_label_"); mark != std::string_view::npos) {
@@ -49,11 +64,12 @@ inline bool named_normal(std::string_view name) {
   }
   const std::string small = io::lower(name);
   for (std::size_t at = small.find("normal"); at != std::string::npos; at = small.find("normal", at + 1)) {
-    const std::string_view before = io::trim(std::string_view(small).substr(0, at), "_- ");
-    const bool joined = at > 0 && std::isalpha(static_cast<unsigned char>(small[at - 1])) != 0;
-    const bool negated = before.ends_with("non") || before.ends_with("not") ||
-                         (joined && (before.ends_with("ab") || before.ends_with('a') || before.ends_with("un")));
-    if (!negated && !small.substr(at).starts_with("normali")) return true;
+    const std::string before = detail::last_word(name.substr(0, at));
+    const bool joined = at > 0 && std::isalpha(static_cast<unsigned char>(name[at - 1])) != 0;
+    const bool within_word = joined && (name[at] == 'n' || std::isupper(static_cast<unsigned char>(name[at - 1])) != 0);
+    const bool negated = before == "non" || before == "not" || (joined && (before == "ab" || before == "un")) ||
+                         (within_word && before.ends_with("ab")) || (before == "a" && joined && name[at] == 'n');
+    if (!negated && small.compare(at, 7, "normali") != 0) return true;
   }
   return false;
 }

@@ -4,6 +4,7 @@
 
 #include <anomlet/core/config.hpp>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <string>
 
@@ -23,7 +24,11 @@ class progress {
  public:
   /// A null stream shows nothing.
   progress(std::FILE* stream, const char* what, index_t done, index_t total)
-      : stream_(stream), what_(what), first_(done), total_(total), redraws_(stream && isatty(fileno(stream)) != 0) {}
+      : stream_(stream),
+        what_(what),
+        first_(done),
+        total_(total),
+        redraws_(stream != nullptr && isatty(fileno(stream)) != 0) {}
   progress(const progress&) = delete;
   progress& operator=(const progress&) = delete;
   ~progress() { end_line(); }
@@ -32,10 +37,11 @@ class progress {
   void update(index_t done, const char* figure = nullptr, double value = 0) {
     const double now = clock_.seconds();
     const bool due = now - shown_at_ >= (redraws_ ? 0.2 : 5);
-    if (!stream_ || !(due || (figure && done == first_ + 1) || (done == total_ && (figure || shown_at_ > 0)))) return;
+    const bool is_first = done == first_ + 1 && figure != nullptr;
+    const bool is_last = done == total_ && (figure != nullptr || shown_at_ > 0);
+    if (!stream_ || (!due && !is_first && !is_last)) return;
     shown_at_ = now;
-    const auto left =
-        static_cast<long>(now / static_cast<double>(done - first_) * static_cast<double>(total_ - done) + 0.5);
+    const auto left = std::lround(now / static_cast<double>(done - first_) * static_cast<double>(total_ - done));
     std::fprintf(stream_, "%s%s %td/%td", redraws_ ? "\r\33[K" : "", what_, done, total_);
     if (figure) std::fprintf(stream_, "  %s %.4f", figure, value);
     std::fprintf(stream_, "  %ld:%02ld:%02ld left%s", left / 3600, left / 60 % 60, left % 60, redraws_ ? "" : "\n");

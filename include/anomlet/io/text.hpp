@@ -64,7 +64,7 @@ inline char separator_of(std::string_view line) {
   std::size_t best = candidates.size() - 1;
   bool quoted = false;
   for (const char letter : trim(line)) {
-    quoted ^= letter == '"';
+    if (letter == '"') quoted = !quoted;
     if (!quoted) best = std::min(best, candidates.find(letter));
   }
   return candidates[best];
@@ -76,7 +76,7 @@ inline std::vector<std::string_view> split_fields(std::string_view line, char se
   bool quoted = false;
   for (std::size_t start = 0, at = 0; at <= line.size(); ++at) {
     if (at < line.size()) {
-      quoted ^= line[at] == '"';
+      if (line[at] == '"') quoted = !quoted;
       if (quoted || line[at] != separator) continue;
     }
     if (at > start || separator != ' ') fields.push_back(trim(line.substr(start, at - start), " \t\""));

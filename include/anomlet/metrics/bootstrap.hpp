@@ -74,7 +74,7 @@ class grouped_samples {
     void sweep(const auto& visit) const {
       point reached;
       for (const entry *at = of->entries_.data(), *end = at + of->entries_.size(); at != end; ++at) {
-        const double times = copies.data()[at->group];
+        const double times = copies[static_cast<std::size_t>(at->group)];
         reached = {at->score, reached.positives + times * at->positives, reached.negatives + times * at->negatives};
         if (at + 1 == end || at[1].score != at->score) visit(reached);
       }

@@ -68,7 +68,8 @@ Item* radix_sort(Item* items, Item* spare, std::size_t count, Key least, Key mos
   if (count <= few) return insertion_sort(items, count), items;
   const auto count_bits = static_cast<int>(std::bit_width(count));
   const int longest = count_bits - 1 < widest_digit ? count_bits - 1 : widest_digit;
-  const int digits = bits <= longest ? 1 : bits <= 2 * longest ? 2 : 3;
+  int digits = bits <= longest ? 1 : 2;
+  if (bits > 2 * longest && 2 * longest < count_bits + 6) digits = 3;
   const int width = bits < digits * longest ? (bits + digits - 1) / digits : longest;
   const int lowest = bits > digits * width ? bits - digits * width : 0;
   Item* const sorted = digits == 1   ? sort_digits<1>(items, spare, count, least, lowest, width)

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <anomlet/metrics/inputs.hpp>
 #include <anomlet/metrics/radix_sort.hpp>
 #include <anomlet/metrics/sweep.hpp>
+#include <anomlet/metrics/tie_table.hpp>
 #include <vector>
 
 namespace anomlet::metrics {
@@ -46,6 +48,7 @@ class raw_array {
 /// Labels (0 or 1) and scores, and perhaps weights, as a source. It refers to them, so they must outlive it.
 ///
 /// A sweep scatters the samples on their keys' top bits, then sorts and walks each bucket while it is in cache.
+/// If there are few distinct scores, it only counts them.
 template <numbers Labels, numbers Scores, class Weights = detail::unweighted>
   requires numbers<Weights> || std::same_as<Weights, detail::unweighted>
 class samples {
@@ -68,10 +71,12 @@ class samples {
   [[nodiscard]] point total() const { return total_; }
 
   void sweep(const auto& visit) const {
-    if (size_ == 0) return;
+    if (size_ == 0 || (!weighted && sweep_few_keys(visit))) return;
     const auto size_bits = static_cast<int>(std::bit_width(size_));
-    const int bucket_bits = size_bits < 14 ? 1 : size_bits < 20 ? size_bits - 7 : 13;
     const auto range_bits = static_cast<int>(std::bit_width(static_cast<key>(most_ - least_)));
+    // A few samples make one bucket, or two if that is what frees a bit for the label.
+    const int bucket_bits =
+        size_bits < 14 ? range_bits / std::numeric_limits<key>::digits : std::min(size_bits - 7, 13);
     const int shift = range_bits > bucket_bits ? range_bits - bucket_bits : 0;
 
     std::vector<std::uint32_t> ends((static_cast<key>(most_ - least_) >> shift) + 1);
@@ -84,7 +89,8 @@ class samples {
       const std::size_t count = ends[bucket] - first;
       if (count == 0) continue;
       const key base = least_ + (static_cast<key>(bucket) << shift);
-      const auto [low, high] = detail::key_range(items.data() + first, count);
+      const auto [low, high] =
+          ends.size() == 1 ? std::pair<key, key>{0, most_ - least_} : detail::key_range(items.data() + first, count);
       if (!weighted && high - low < count / 2) {
         tallies.assign(2 * (high - low + 1), 0);
         walk_tallies(items.data() + first, count, base, low, tallies, reached, visit);
@@ -145,12 +151,35 @@ class samples {
     return order::of(static_cast<score>(detail::value_at(scores, i)));
   }
 
+  [[nodiscard]] bool sweep_few_keys(const auto& visit) const {
+    const auto groups = detail::tally_ties<key>(
+        size_, [&scores = *scores_](std::size_t i) { return key_of(scores, i); },
+        [&labels = *labels_](std::size_t i) { return static_cast<bool>(detail::value_at(labels, i)); });
+    point reached;
+    for (const auto& [own, counts] : groups)
+      visit(reached = {order::score(own), reached.positives + counts[1], reached.negatives + counts[0]});
+    return !groups.empty();
+  }
+
   /// Leaves each bucket's end in `ends`, and returns the size of the largest.
   std::size_t scatter(int shift, std::vector<std::uint32_t>& ends, item* items) const {
     const Scores& scores = *scores_;
     const Labels& labels = *labels_;
     const key least = least_;
     const std::size_t size = size_;
+    const key rest = (key{1} << shift) - 1;
+    const auto item_at = [&](std::size_t i, key own) {
+      const key bits = (own & rest) << 1U | static_cast<key>(static_cast<bool>(detail::value_at(labels, i)));
+      if constexpr (weighted) {
+        return item{bits, static_cast<double>(detail::value_at(*weights_, i))};
+      } else {
+        return item{bits};
+      }
+    };
+    if (ends.size() == 1) {
+      for (std::size_t i = 0; i < size; ++i) items[i] = item_at(i, key_of(scores, i) - least);
+      return ends[0] = static_cast<std::uint32_t>(size);
+    }
     std::uint32_t* const next = ends.data();
     for (std::size_t i = 0; i < size; ++i) ++next[static_cast<key>(key_of(scores, i) - least) >> shift];
     std::uint32_t largest = 0;
@@ -159,12 +188,9 @@ class samples {
       largest = end > largest ? end : largest;
       start += std::exchange(end, start);
     }
-    const key rest = (key{1} << shift) - 1;
     for (std::size_t i = 0; i < size; ++i) {
       const key own = key_of(scores, i) - least;
-      item& placed = items[next[own >> shift]++];
-      placed.bits = (own & rest) << 1U | static_cast<key>(static_cast<bool>(detail::value_at(labels, i)));
-      if constexpr (weighted) placed.weight = static_cast<double>(detail::value_at(*weights_, i));
+      items[next[own >> shift]++] = item_at(i, own);
     }
     return largest;
   }

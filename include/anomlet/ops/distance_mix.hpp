@@ -57,7 +57,7 @@ struct mixing {
   [[nodiscard]] constexpr index_t chunks() const { return ceil_div(length, chunk_length); }
 
   template <class At>
-  ANOMLET_KERNEL auto input(const At& at, index_t start, index_t time) const {
+  [[nodiscard]] ANOMLET_KERNEL auto input(const At& at, index_t start, index_t time) const {
     using V = typename At::value;
     if (time >= length) return V(T{0});
     return before ? at.load(x[start + time]) * V(before[time]) : at.load(x[start + time]);

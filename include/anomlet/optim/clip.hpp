@@ -10,7 +10,7 @@ namespace anomlet::optim {
 template <backend B>
 tensor<B, 0> clip_gradient_norm(training<B>& ctx, const std::vector<nn::named_parameter<B>>& parameters, double limit) {
   require(limit > 0, "clip_gradient_norm: the limit is ", limit, "; it must be positive");
-  const auto norm = ctx.evaluate(shape<0>{}, 0);
+  auto norm = ctx.evaluate(shape<0>{}, 0);
   for (const auto& [name, values] : parameters) {
     if (const auto gradient = ctx.gradient(*values)) {
       const auto rows = ctx.sum_rows(gradient.shape(), formula::square(each(gradient)));

@@ -7,7 +7,7 @@
 namespace anomlet::report {
 
 inline std::string span_of(const metrics::estimate& interval) {
-  return fixed(interval.low) + " to " + fixed(interval.high);
+  return fixed(interval.low, 3) + " to " + fixed(interval.high, 3);
 }
 
 inline std::string ranking_figures(const metrics::summary& all) {
@@ -45,7 +45,7 @@ inline std::string alarm_figures(const metrics::summary& all) {
   if (const auto& events = all.events) {
     const double rate = all.options.frames_per_second;
     const auto delay = events->median_delay();
-    html += "<br>" + table({{"Events caught", "False alarms an hour", "Median delay", "Normal videos flagged"},
+    html += "<br>" + table({{"Events caught", "False alarms an hour", "Median delay", "Flagged in normal videos"},
                             {message(events->delays.size(), " of ", events->events),
                              fixed(events->false_alarms_per_hour(rate), 1),
                              delay ? fixed(*delay / rate, 2) + " s" : "n/a", fixed(all.false_alarm_rate)}});

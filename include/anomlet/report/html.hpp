@@ -58,8 +58,8 @@ inline std::string page(std::string_view title, std::string_view subtitle, std::
 @media(prefers-color-scheme:dark){:root{--ink:#e6eaf0;--soft:#9aa5b4;--rule:#333b47;--paper:#15191f}}
 body{font:15px/1.45 system-ui,sans-serif;color:var(--ink);background:var(--paper);max-width:1180px;margin:24px auto;padding:0 20px}
 h1{font-size:24px;margin:0}h2{font-size:17px;margin:24px 0 0}p{color:var(--soft);margin:2px 0 10px;overflow-wrap:anywhere}
-section{min-width:0;overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}
-td,th{text-align:right;padding:4px 8px;border-bottom:1px solid var(--rule)}th{color:var(--soft);font-weight:500}
+section{min-width:0;overflow-x:auto}table{border-collapse:collapse;width:100%;font-size:13px;font-variant-numeric:tabular-nums}
+td,th{text-align:right;white-space:nowrap;padding:4px 8px;border-bottom:1px solid var(--rule)}th{color:var(--soft);font-weight:500}
 td:first-child,th:first-child{text-align:left;padding-left:0}
 .grid{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,460px),1fr));gap:8px 40px}
 figure{margin:0;min-width:0}figcaption{font-size:13px;overflow-wrap:anywhere}figcaption span{margin-left:10px;white-space:nowrap}

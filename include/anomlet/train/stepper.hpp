@@ -62,6 +62,7 @@ class stepper {
 
   static std::vector<parameter<B>*> pointers(const std::vector<nn::named_parameter<B>>& named) {
     std::vector<parameter<B>*> all;
+    all.reserve(named.size());
     for (const auto& each : named) all.push_back(each.values);
     return all;
   }
@@ -69,7 +70,7 @@ class stepper {
   /// Also leaves the total and each term in `results_`.
   tensor<B, 0> loss() {
     const losses::terms<B> terms = net_->loss(ctx_, mil::batch<B>{feeder_.batch(ctx_), {half_, half_}});
-    const tensor<B, 0> total = terms.total(ctx_);
+    tensor<B, 0> total = terms.total(ctx_);
     float* next = results_.data();
     const auto keep = [&](const tensor<B, 0>& value, double weight) {
       assign(ctx_.device(), {next++, 1, 1, 1}, weight * each(value));

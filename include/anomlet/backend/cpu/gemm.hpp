@@ -52,7 +52,7 @@ class gemm_engine {
     index_t col_parts = ceil_div(sizes.cols, task_cols);
     const auto unbalanced = [&] {
       const index_t tasks = sizes.batch * row_parts * col_parts;
-      return tasks < 8 * threads && tasks % threads != 0;
+      return tasks < index_t{8} * threads && tasks % threads != 0;
     };
     while (unbalanced()) {
       const bool wide = sizes.cols / col_parts >= 2 * tile::max_cols;
