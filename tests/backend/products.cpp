@@ -91,7 +91,7 @@ TEST(inference, drops_packed_weights_when_they_change) {
   inference<B> ctx;
   const auto x = tensor_of(ctx, shape{1, 2}, {1, 2});
   layer.weight.write(std::vector<T>{3, 4});
-  EXPECT_EQ(layer(ctx, x).item(), 11);
+  for (int use = 0; use < 3; ++use) EXPECT_EQ(layer(ctx, x).item(), 11);
   layer.weight.write(std::vector<T>{1, 1});
   EXPECT_EQ(layer(ctx, x).item(), 3);
 }

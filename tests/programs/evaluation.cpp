@@ -1,3 +1,6 @@
+#include <anomlet/data/annotations.hpp>
+#include <anomlet/data/series.hpp>
+
 #include "support/programs.hpp"
 
 namespace test {
@@ -127,6 +130,17 @@ TEST_F(evaluation, matches_scikit_learn_on_published_scores) {
     EXPECT_NEAR(figures["abnormal_roc_auc"], 0.701796603039, 1e-10);
     EXPECT_NEAR(figures["false_alarm_rate"], 0.004742028699, 1e-10);
   }
+}
+
+TEST_F(evaluation, reads_published_annotations_and_masks) {
+  REQUIRE_REAL_DATA(real);
+  const path published = real / "layouts/annotations";
+  const data::annotations violence = data::parse_annotations(io::read_text(published / "XD_Annotation.txt"), "XD");
+  EXPECT_EQ(violence.size(), 500);
+  EXPECT_EQ(violence.at("City.of.God.2002__#01-24-10_01-25-10_label_B2-0-0").events,
+            (std::vector<metrics::interval>{{340, 1090}}));
+  EXPECT_EQ(data::read_series(published / "shanghai-masks", data::series_kind::labels).at("01_0014").values.size(),
+            265);
 }
 
 }  // namespace test

@@ -20,6 +20,9 @@ struct training : with_programs {
 };
 
 TEST_F(training, learns_to_find_synthetic_events) {
+  std::filesystem::remove_all(folder / "data");
+  ASSERT_TRUE(
+      succeeds("synthesise --out data --train-videos 300 --test-videos 30 --width 40 --shortest 20 --longest 45"));
   const finished trained = run(train + "--out run --steps 400 --dropout 0.3 --json");
   EXPECT_EQ(trained.json()["steps"], 400);
   EXPECT_TRUE(mentions(trained.err, {"step 400/400", "loss", "left"}));
@@ -28,8 +31,8 @@ TEST_F(training, learns_to_find_synthetic_events) {
   EXPECT_TRUE(mentions(text_of("run/training.html"), {"magnitude", "<polyline"}));
   ASSERT_TRUE(succeeds(score + "--list data/test.list --details"));
   EXPECT_GT(run("evaluate --scores scores --annotations data/annotations.txt --json").json()["roc_auc"], 0.8);
-  const auto selected = array_of("scores/details/selected/Normal24_synthetic.npy");
-  const auto magnitudes = array_of("scores/details/magnitude/Normal24_synthetic.npy");
+  const auto selected = array_of("scores/details/selected/Normal300_synthetic.npy");
+  const auto magnitudes = array_of("scores/details/magnitude/Normal300_synthetic.npy");
   EXPECT_EQ(std::ranges::count(selected, 1), 3);
   EXPECT_EQ(selected.at(std::ranges::max_element(magnitudes) - magnitudes.begin()), 1);
 }

@@ -5,7 +5,7 @@ namespace test {
 struct urdmu : with_programs {
   void SetUp() override {
     ASSERT_TRUE(
-        succeeds("synthesise --out data --train-videos 24 --test-videos 12 --width 40 --shortest 20 --longest 45"));
+        succeeds("synthesise --out data --train-videos 300 --test-videos 30 --width 40 --shortest 20 --longest 45"));
   }
   const std::string train =
       "urdmu train --list data/train.list --batch 6 --segments 24 --width 32 --hidden 16 --slots 20 ";
@@ -26,10 +26,12 @@ TEST_F(urdmu, learns_under_every_recipe) {
                                           {"normal-memory", ",memory,triplet,kl,distance"},
                                           {"abnormal-memory", ",memory,triplet,kl,distance"},
                                           {"no-distance", ",memory,triplet,kl,distance"}}) {
-    ASSERT_TRUE(
-        succeeds(message(train, "--out run --overwrite --steps 250 --lr 0.002 --dropout 0.1 --recipe ", recipe)));
+    const finished trained = run(message(
+        train, "--out run --overwrite --json --steps 250 --lr 0.002 --dropout 0.1 --validation 0.2 --recipe ", recipe));
+    EXPECT_GT(trained.json()["validation_auc"], 0.8) << recipe;
     EXPECT_EQ(log_of("run").at(0), "step,loss,classification" + terms);
-    EXPECT_GT(test_auc("urdmu"), 0.7) << recipe;
+    EXPECT_TRUE(succeeds("urdmu score --weights run/model.safetensors --list data/test.list --out scores --details"))
+        << recipe;
   }
 }
 
@@ -48,8 +50,8 @@ TEST_F(urdmu, shows_its_slots_and_takes_a_second_stream) {
   EXPECT_TRUE(
       fails("urdmu score --weights run/model.safetensors --list data/test.list --out scores", {"40 wide", "80"}));
   EXPECT_GT(test_auc("urdmu", "--details --second-list data/all.list"), 0);
-  const std::size_t length = array_of("scores/Normal24_synthetic.npy").size();
-  EXPECT_EQ(array_of("scores/details/abnormal_slots/Normal24_synthetic.npy").size(), 20 * length);
+  const std::size_t length = array_of("scores/Normal300_synthetic.npy").size();
+  EXPECT_EQ(array_of("scores/details/abnormal_slots/Normal300_synthetic.npy").size(), 20 * length);
   EXPECT_TRUE(
       fails("rtfm score --weights run/model.safetensors --list data/test.list --out other", {"urdmu", "not for rtfm"}));
 }

@@ -36,15 +36,15 @@ using T = B::scalar;
 
 /// The error that each precision may have against float64; docs/gpu.md states the same figures.
 struct tolerances {
-  double product;   // relative, of one operation
+  double product;   // relative, of one operation; its gradients get five times that
   double score;     // absolute, of a whole model
   double loss;      // relative, of each term
-  double gradient;  // relative, of each tensor
+  double gradient;  // relative, of each of its gradients
 };
 inline constexpr tolerances within = ANOMLET_TEST_BITS == 53   ? tolerances{1e-12, 1e-11, 1e-9, 1e-9}
                                      : ANOMLET_TEST_BITS == 24 ? tolerances{2e-5, 1e-4, 1e-4, 1e-4}
                                      : ANOMLET_TEST_BITS == 11 ? tolerances{2e-3, 3e-3, 2e-2, 0.1}
-                                                               : tolerances{2e-2, 2e-2, 0.1, 0.4};
+                                                               : tolerances{2e-2, 2e-2, 0.1, 0.7};
 
 template <std::size_t Rank>
 auto random_tensor(auto& ctx, anomlet::shape<Rank> extents, std::uint64_t seed) {

@@ -36,7 +36,10 @@ void expect_parity(const fixture& expected, const train::settings& settings, con
   };
   inference<B> scoring;
   const auto score_error = [&](const std::string& video, const std::string& scores) {
-    return largest_gap(net.score(scoring, upload(scoring, expected.at(video))).read(), expected.at(scores).values);
+    const auto score = [&] { return net.score(scoring, upload(scoring, expected.at(video))).read(); };
+    const double first = largest_gap(score(), expected.at(scores).values);
+    return first <= within.score ? std::max(largest_gap(score(), expected.at(scores).values), first)
+                                 : first;  // now with packed weights
   };
   for (index_t i = 0; i < count("video/"); ++i) {
     expect("scores", score_error(message("video/", i), message("scores/", i)), within.score, message("video ", i));

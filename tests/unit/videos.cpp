@@ -1,4 +1,5 @@
 #include <anomlet/data/audit.hpp>
+#include <anomlet/data/bags.hpp>
 #include <anomlet/data/second_stream.hpp>
 #include <anomlet/data/split.hpp>
 
@@ -133,6 +134,28 @@ TEST_F(videos, take_a_second_stream_that_is_a_snippet_short) {
   EXPECT_TRUE(refuses([&] { data::add_second_stream(both, {}, "audio.list"); }, {"audio.list", "a_rgb"}));
   EXPECT_TRUE(
       refuses([&] { data::video_labels(open("a_rgb.npy,0\na_rgb.npy,about 0\na_rgb.npy,1")); }, {"line 2", "about 0"}));
+}
+
+TEST_F(videos, are_duplicates_if_they_differ_by_rounding_alone) {
+  std::vector<float> values = random_values<float>(600, 0);
+  write_array("original.npy", {30, 20}, values);
+  write("rounded.npy", npy_bytes("<f2", "30, 20", bytes_of<Eigen::half>(values)));
+  std::rotate(values.begin(), values.begin() + 20, values.end());
+  write_array("later.npy", {30, 20}, values);
+  data::audit audit;
+  audit.add_list(open("original.npy"));
+  audit.add_list(open("later.npy\nrounded.npy"));
+  ASSERT_EQ(audit.duplicates.size(), 1);
+  EXPECT_EQ(audit.duplicates[0].second, folder / "rounded.npy");
+}
+
+TEST_F(videos, in_both_lists_of_ucf_crime_are_found) {
+  REQUIRE_REAL_DATA(real);
+  data::audit audit;
+  for (const char* list : {"train.list", "test.list"})
+    audit.add_list(data::open_videos(data::read_list(real / "ucf-crime" / list)));
+  EXPECT_EQ(audit.duplicates.size(), 8);
+  EXPECT_EQ(audit.videos, 1900);
 }
 
 TEST(resample, follows_numpys_truncated_linspace) {

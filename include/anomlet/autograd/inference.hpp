@@ -42,20 +42,14 @@ class inference : public workspace<B> {
     return made;
   }
 
-  /// out = left * make(), where `make` gives the stacked factors that `form` names. They are made and packed once.
+  /// out = left * make(), where `make` gives the stacked factors that `form` names. From their second use on they are
+  /// kept packed: for a single use, getting the memory would cost more than it saves.
   void multiply_by_weights(const product& sizes, matrices<const scalar> left, const weight_form& form, const auto& make,
                            matrices<scalar> out) {
-    if (form.version == 0) return this->device().gemm(sizes, left, make().values().stack(sizes.depth), out);
-    auto kept = std::ranges::find_if(packed_, [&](const entry& candidate) {
-      return candidate.form.values == form.values && candidate.size == shape{sizes.depth, sizes.cols} &&
-             candidate.form.layout == form.layout && candidate.form.band == form.band;
-    });
-    if (kept == packed_.end()) kept = packed_.emplace(kept);
-    if (kept->form.version != form.version) {
-      this->device().pack(sizes, make().values().stack(sizes.depth), kept->weights);
-      kept->form = form;
-      kept->size = {sizes.depth, sizes.cols};
-    }
+    entry* const kept = form.version == 0 ? nullptr : &entry_for(form, {sizes.depth, sizes.cols});
+    if (!kept || ++kept->uses == 1) return this->device().gemm(sizes, left, make().values().stack(sizes.depth), out);
+    if (!kept->ready) this->device().pack(sizes, make().values().stack(sizes.depth), kept->weights);
+    kept->ready = true;
     this->device().gemm(sizes, left, kept->weights, out);
   }
 
@@ -63,8 +57,21 @@ class inference : public workspace<B> {
   struct entry {
     weight_form form;
     shape<2> size;
-    typename B::packed weights;
+    typename B::packed weights{};
+    std::uint64_t uses = 0;
+    bool ready = false;
   };
+
+  entry& entry_for(const weight_form& form, shape<2> size) {
+    const auto found = std::ranges::find_if(packed_, [&](const entry& candidate) {
+      return candidate.form.values == form.values && candidate.form.layout == form.layout &&
+             candidate.form.band == form.band && candidate.size == size;
+    });
+    if (found == packed_.end()) return packed_.emplace_back(entry{form, size});
+    if (std::exchange(found->form, form).version != form.version) found->ready = false;
+    return *found;
+  }
+
   std::vector<entry> packed_;
   std::map<std::uint64_t, std::pair<std::uint64_t, tensor<B, 2>>> derived_;
 };

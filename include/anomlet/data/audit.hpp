@@ -1,7 +1,7 @@
 #pragma once
 
-#include <anomlet/data/bags.hpp>
 #include <anomlet/data/open.hpp>
+#include <anomlet/data/sketch.hpp>
 
 namespace anomlet::data {
 
@@ -9,7 +9,7 @@ namespace anomlet::data {
 class audit {
  public:
   std::vector<std::string> problems;
-  std::vector<std::pair<std::string, std::string>> duplicates;  // files with equal features, from different lists
+  std::vector<std::pair<std::string, std::string>> duplicates;  // files with like features, from different lists
   index_t videos = 0;                                           // these three count the sound videos
   index_t abnormal = 0;
   index_t snippets = 0;
@@ -18,7 +18,7 @@ class audit {
     if (usual_width_ == 0) usual_width_ = commonest(list, &video::width);
     const index_t usual_crops = commonest(list, &video::crops);
     const label_reader label_of(list);
-    std::map<std::uint64_t, std::string> own;
+    sketch_index own;
     index_t done = 0;
     for (const video& each : list) {
       const std::size_t problems_before = problems.size();
@@ -33,9 +33,9 @@ class audit {
       });
       attempt([&] { is_abnormal = label_of(each); });
       attempt([&] {
-        const std::uint64_t print = fingerprint_of(each);
-        own.emplace(print, each.source());
-        if (earlier_.contains(print)) duplicates.emplace_back(earlier_.at(print), each.source());
+        const sketch features(each);
+        own.add(features, each.source());
+        if (const auto twin = earlier_.find(features)) duplicates.emplace_back(*twin, each.source());
       });
       if (problems.size() == problems_before) {
         ++videos;
@@ -62,16 +62,8 @@ class audit {
     return best;
   }
 
-  static std::uint64_t fingerprint_of(const video& of) {
-    std::uint64_t print = 0;
-    of.for_each_crop_group([&](index_t, const auto& features) {
-      print = fingerprint({features.data(), features.size()}, print);
-    });
-    return print;
-  }
-
   index_t usual_width_ = 0;
-  std::map<std::uint64_t, std::string> earlier_;
+  sketch_index earlier_;
 };
 
 }  // namespace anomlet::data

@@ -44,13 +44,16 @@ inline numbered_name split_number(const std::string& stem) {
 
 namespace detail {
 
-/// The last word of `text`, in small letters. A capital before a small letter starts a word.
+/// The last word of `text`, in small letters. A capital beside a small letter starts a word.
 inline std::string last_word(std::string_view text) {
   text = io::trim(text, "_- ");
   const auto letter = [&](std::size_t back) { return static_cast<unsigned char>(text[text.size() - back]); };
   std::size_t length = 0;
   while (length < std::min<std::size_t>(text.size(), 8) && std::isalpha(letter(length + 1)) != 0) {
-    if (++length > 1 && std::isupper(letter(length)) != 0 && std::islower(letter(length - 1)) != 0) break;
+    ++length;
+    const bool small_after = length > 1 && std::islower(letter(length - 1)) != 0;
+    const bool small_before = length < text.size() && std::islower(letter(length + 1)) != 0;
+    if (std::isupper(letter(length)) != 0 && (small_after || small_before)) break;
   }
   return io::lower(text.substr(text.size() - length));
 }
