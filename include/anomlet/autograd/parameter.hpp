@@ -56,7 +56,9 @@ class parameter {
 
   /// The values on the host, in PyTorch's order.
   [[nodiscard]] std::vector<scalar> read() const {
-    return reverse_axes(values_.read(), {extents_.rbegin(), extents_.rend()});
+    const std::vector<index_t> stored(extents_.rbegin(), extents_.rend());
+    if constexpr (B::host_accessible) return reverse_axes({values_.data(), values_.size()}, stored);
+    return reverse_axes(values_.read(), stored);
   }
   void write(std::span<const scalar> values) {
     require(std::ssize(values) == size(), "parameter: ", values.size(), " values given for ", size(), " places");

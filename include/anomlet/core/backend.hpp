@@ -26,6 +26,7 @@ concept backend =
              matrices<const typename B::scalar> factor, matrices<typename B::scalar> result, typename B::packed weights,
              view<const typename B::scalar> keys, const position_t* lengths, view<position_t> picks) {
       { B::tuning } -> std::convertible_to<backend_tuning>;
+      { B::host_accessible } -> std::convertible_to<bool>;
       { B::allocate(bytes) } -> std::same_as<void*>;
       B::release(memory);
       B::upload(memory, memory, bytes);

@@ -57,12 +57,14 @@ struct tiled_convolution {
   }
 
  private:
-  /// Training transforms the filter again for each run, so its runs are longer.
+  /// Training transforms the filter again for each run, so its runs are longer: up to half the tiles, since the
+  /// scratch for all of them would set a step's peak memory.
   template <context C>
   void for_each_run(C&, const auto& body) const {
     const index_t total = sequences * tiles.per_sequence();
-    const index_t each =
-        ceil_div(total, ceil_div(total, C::is_training ? B::tuning.training_run : B::tuning.inference_run));
+    const index_t longest =
+        std::clamp(C::is_training ? ceil_div(total, 2) : 0, B::tuning.inference_run, B::tuning.training_run);
+    const index_t each = ceil_div(total, ceil_div(total, longest));
     for (index_t first = 0; first < total; first += each) body(first, std::min(each, total - first));
   }
 
