@@ -1,12 +1,12 @@
 """Sets ROC-AUC beside the libraries that compute it, in one run, on synthetic float32 scores, and prints a table.
 
-We use one thread and no tuning flags. The peers may use every core, and get their inputs in their own formats.
+Every side has one thread, and we have no tuning flags. The peers get their inputs in their own formats.
 """
 
 import argparse
 import itertools
 import json
-import statistics
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,6 +14,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+for threads in ("POLARS_MAX_THREADS", "RAYON_NUM_THREADS", "OMP_NUM_THREADS"):
+    os.environ.setdefault(threads, "1")
 
 import numpy as np
 import polars
@@ -25,7 +28,7 @@ import torch
 
 # torcheval still asks for TorchScript, which PyTorch has dropped.
 vars(torch.jit).setdefault("script", lambda function: function)
-import torcheval.metrics.functional  # noqa: E402
+import torcheval.metrics.functional
 
 
 def peers(labels: Any, scores: Any) -> dict[str, Callable[[], float]]:
@@ -42,13 +45,13 @@ def peers(labels: Any, scores: Any) -> dict[str, Callable[[], float]]:
 
 
 def timed(call: Callable[[], float]) -> tuple[float, float]:
-    """The median time in seconds, and the result."""
+    """The best time in seconds, and the result."""
     times: list[float] = []
-    while sum(times) < 0.3:
+    while sum(times) < 0.3 or (len(times) < 3 and sum(times) < 4):
         start = time.perf_counter()
         value = call()
         times.append(time.perf_counter() - start)
-    return statistics.median(times), value
+    return min(times), value
 
 
 def time_ours(program: Path, labels: Any, scores: Any) -> tuple[float, float]:

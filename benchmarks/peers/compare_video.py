@@ -121,14 +121,10 @@ def compare(given: argparse.Namespace, work: Workload, folder: Path) -> str:
     check_agreement(given, work, folder, names)
 
     times = [
-        f"{1000 * peers[name]['seconds']:.4g}" if name in peers else "" for name in ("eager", "compiled", "onnxruntime")
+        f"{1000 * peers[name]['seconds']:.5g}" if name in peers else "" for name in ("eager", "compiled", "onnxruntime")
     ]
-    leanest = min(peers.values(), key=lambda peer: peer["peak_mib"])
-    memory = (
-        f"{peak:.0f} / {leanest['peak_mib']:.0f} ({leanest['idle_mib']:.0f})"
-        if work.job == "train" and given.device == "cpu"
-        else ""
-    )
+    peaks = [peak, peers["eager"]["peak_mib"], peers["compiled"]["peak_mib"], peers["eager"]["idle_mib"]]
+    memory = "{:.0f} / {:.0f} / {:.0f} ({:.0f})".format(*peaks) if work.job == "train" and given.device == "cpu" else ""
     ratio = min(peer["seconds"] for peer in peers.values()) / seconds
     return " | ".join(
         [
@@ -153,7 +149,9 @@ def main() -> None:
     parser.add_argument("--precision", choices=TOLERANCE, default="float32")
     given = parser.parse_args()
     print(f"PyTorch {torch.__version__}, {given.device}, {given.precision}, {given.threads} threads. Times in ms.\n")
-    print("| Job | Shape | anomlet | Eager | Compiled | ONNX Runtime | Ratio | Peak MiB: ours / PyTorch (idle) |")
+    print(
+        "| Job | Shape | anomlet | Eager | Compiled | ONNX Runtime | Ratio | Peak MiB: ours / eager / compiled (idle) |"
+    )
     print("|---|---|--:|--:|--:|--:|--:|--:|", flush=True)
     for work in WORKLOADS:
         if given.group in work.groups and given.only in f"{work.model} {work.job}":

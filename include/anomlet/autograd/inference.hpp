@@ -19,6 +19,8 @@ class inference : public workspace<B> {
 
   template <std::size_t Rank>
   void record(tensor<B, Rank>&, std::initializer_list<sink<B>>, const auto&) const {}
+  template <std::size_t Rank>
+  void record_sparse(tensor<B, Rank>&, sink<B>, const auto&) const {}
 
   /// A matrix that `make` computes from parameters alone, such as the product of two layers' weights. It is made
   /// once, and again when one of `sources` changes. Call sites are told apart by the type of `make`.

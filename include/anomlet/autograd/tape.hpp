@@ -39,6 +39,16 @@ class tape {
     return &added->slot;
   }
 
+  /// Moves the latest operation back to just after the one that made `input`, so that it runs as late as it can.
+  void postpone_latest(const gradient_slot<B>* input) {
+    node* const moved = last_;
+    node* later = moved;
+    while (&later->previous->slot != input) later = later->previous;
+    if (later == moved) return;
+    last_ = std::exchange(moved->previous, later->previous);
+    later->previous = moved;
+  }
+
   /// Runs and uses up every operation, latest first.
   void run(Context& ctx) {
     for (node* current = last_; current; current = current->previous) {

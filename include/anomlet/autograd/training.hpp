@@ -88,6 +88,14 @@ class training : public workspace<B> {
     output.gradient = {tape_.add({output.rows(), output.cols()}, std::move(backward)), step_};
   }
 
+  /// As `record`, for an operation that adds to a small part of its one input's gradient. It runs after the input's
+  /// other users, so that it does not claim the whole gradient's memory early.
+  template <std::size_t Rank, class Backward>
+  void record_sparse(tensor<B, Rank>& output, sink<B> input, Backward backward) {
+    record(output, {input}, std::move(backward));
+    if (input) tape_.postpone_latest(input.slot);
+  }
+
   /// Adds `part` to a gradient, which may keep its memory: the caller must not use it again.
   template <std::size_t Rank>
   void give(sink<B> to, const tensor<B, Rank>& part) {

@@ -88,7 +88,7 @@ class arena {
     });
     if (gap == blocks.end()) {
       // Gaps cannot join across chunks, so each has room for a few more blocks.
-      const std::size_t roomy = bytes + std::min(3 * bytes, most_spare);
+      const std::size_t roomy = bytes + std::min(7 * bytes, most_spare);
       const std::size_t chunk = std::max({roomy, reserved / 2 / alignment * alignment, smallest_chunk});
       gap = blocks.insert(gap, {chunks.emplace_back(chunk).data(), chunk, true});
       reserved += chunk;
@@ -111,7 +111,8 @@ class arena {
  private:
   static constexpr index_t alignment = 256;
   static constexpr std::size_t smallest_chunk = std::size_t{1} << 20U;
-  static constexpr std::size_t most_spare = std::size_t{128} << 20U;
+  // On a host, room that is never used is never resident either.
+  static constexpr std::size_t most_spare = std::size_t{B::host_accessible ? 800 : 128} << 20U;
   pool* pool_ = new pool;
 };
 

@@ -24,16 +24,17 @@ tensor<B, Rank> linear(pass<B> auto& ctx, const tensor<B, Rank>& x, const tensor
 
   ctx.record(
       y, {x.gradient, weight.gradient, bias.gradient},
-      [=, y = keep_for<F>(y), db = bias.gradient](auto& back, auto dy) {
-        undo_activation(back, activate, y, dy);
+      [=, x = x.matrix(), y = keep_for<F>(y), input = x.gradient, db = bias.gradient](auto& back, auto dy) mutable {
+        undo_activation(back, activate, std::exchange(y, {}), dy);
         if (db) back.give(db, back.sum_columns(dy.shape(), each(dy)));
         if (weight.gradient) {
           const auto [dw, started] = back.open(weight.gradient);
           back.device().gemm({.rows = sizes.depth, .cols = sizes.cols, .depth = sizes.rows, .accumulate = started},
                              x.values().stack().transpose(), dy.values().stack(), dw.stack());
         }
-        if (x.gradient) {
-          const auto [dx, started] = back.open(x.gradient);
+        x = {};  // its memory can now hold its gradient
+        if (input) {
+          const auto [dx, started] = back.open(input);
           back.device().gemm({.rows = sizes.rows, .cols = sizes.depth, .depth = sizes.cols, .accumulate = started},
                              dy.values().stack(), weight.values().stack().transpose(), dx.stack());
         }

@@ -67,7 +67,7 @@ tensor<B, Rank> gather(pass<B> auto& ctx, const tensor<B, Rank>& x, const positi
   require(picks.rows() == x.extent(0), "gather: the picks ", picks.shape(), " do not fit the bags ", x.shape());
   const detail::picked_rows find{picks.values(), x.shape().span(1, Rank - 2), x.extent(Rank - 2)};
   auto y = ctx.evaluate(x.shape().with(Rank - 2, picks.cols()), detail::gathered<T>{{}, x.values(), find});
-  ctx.record(y, {x.gradient}, [picks, find, dx = x.gradient](auto& back, auto dy) {
+  ctx.record_sparse(y, x.gradient, [picks, find, dx = x.gradient](auto& back, auto dy) {
     back.device().for_each(picks.rows() * find.groups, dy.cols(),
                            detail::scatter_add<T>{back.open_zeroed(dx), dy.values(), find});
   });
