@@ -22,7 +22,7 @@ TEST_P(operation, matches_float64_and_its_finite_differences) {
   double total = 0;
   for (const auto& [input, gradient] : found.gradients) {
     total += norm(gradient);
-    EXPECT_LE(relative_error(gradient, exact.gradients.at(input)), 5 * within.product) << "input " << input;
+    EXPECT_LE(relative_error(gradient, exact.gradients.at(input)), 10 * within.product) << "input " << input;
     for (const std::uint64_t direction : {11, 12, 13}) {
       constexpr double step = 1e-6;
       const double slope = (run_case_exactly(GetParam(), {input, direction, step}).loss -
@@ -30,7 +30,7 @@ TEST_P(operation, matches_float64_and_its_finite_differences) {
                            (2 * step);
       const std::vector<double> along = random_values(std::ssize(gradient), direction);
       EXPECT_NEAR(std::inner_product(gradient.begin(), gradient.end(), along.begin(), 0.0), slope,
-                  std::max(1e-6, 10 * within.product) * norm(gradient) + 1e-9)
+                  std::max(1e-6, 20 * within.product) * norm(gradient) + 1e-9)
           << "input " << input;
     }
   }

@@ -28,6 +28,19 @@ def gradients(loss: Callable[[Weights, Tensor], dict[str, Tensor]], start: Weigh
     return {name: value.grad for name, value in w.items() if value.grad is not None}
 
 
+def descend(loss: Callable[[Weights, Tensor], dict[str, Tensor]], w: Weights, batch: Tensor) -> dict[str, Tensor]:
+    """Trains `w` in place, and returns each term at each step."""
+    learned = [value.requires_grad_() for name, value in w.items() if "running" not in name]
+    optimiser = torch.optim.Adam(learned, 1e-4, weight_decay=5e-3)
+    steps = []
+    for _ in range(ADAM_STEPS):
+        optimiser.zero_grad()
+        steps.append(loss(w, batch))
+        torch.stack(list(steps[-1].values())).sum().backward()
+        optimiser.step()
+    return {name: torch.stack([terms[name] for terms in steps]) for name in steps[0]}
+
+
 def fixture(
     shapes: dict[str, tuple[int, ...]],
     score: Callable[[Weights, Tensor], Tensor],
@@ -53,15 +66,11 @@ def fixture(
     errors = [(single[name] - g).norm() / g.norm() for name, g in exact.items() if g.norm() >= 1e-10 * largest]
     out["float32_gradient_error"] = torch.stack(errors).max()
 
-    learned = [value.requires_grad_() for name, value in w.items() if "running" not in name]
-    optimiser = torch.optim.Adam(learned, 1e-4, weight_decay=5e-3)
-    steps = []
-    for _ in range(ADAM_STEPS):
-        optimiser.zero_grad()
-        steps.append(loss(w, batch.double()))
-        torch.stack(list(steps[-1].values())).sum().backward()
-        optimiser.step()
-    out |= {f"terms/{name}": torch.stack([terms[name] for terms in steps]) for name in steps[0]}
+    curve = descend(loss, w, batch.double())
+    out |= {f"terms/{name}": values for name, values in curve.items()}
+    # Adam's first steps follow each gradient's sign, so among millions of weights float32 soon drifts.
+    drifted = descend(loss, {name: value.clone() for name, value in start.items()}, batch.float())
+    out["float32_curve_error"] = torch.stack([(drifted[name] / curve[name] - 1).abs().max() for name in curve]).max()
     out["scores_after"] = score(w, out["video/0"].double())
     return {name: value.detach().contiguous() for name, value in out.items()}
 

@@ -36,7 +36,7 @@ using T = B::scalar;
 
 /// The error that each precision may have against float64; docs/gpu.md states the same figures.
 struct tolerances {
-  double product;   // relative, of one operation; its gradients get five times that
+  double product;   // relative, of one operation; its gradients get ten times that
   double score;     // absolute, of a whole model
   double loss;      // relative, of each term
   double gradient;  // relative, of each of its gradients

@@ -45,10 +45,10 @@ void expect_parity(const fixture& expected, const train::settings& settings, con
     expect("scores", score_error(message("video/", i), message("scores/", i)), within.score, message("video ", i));
   }
 
-  // Once rounding flips ReLUs, no float32 program meets the usual limit; PyTorch's own error shows when that is.
+  // With millions of weights, any float32 program drifts over the steps; PyTorch's own drift shows when that is.
   const double pytorch_error = expected.at("float32_gradient_error").values.at(0);
-  const double gradient_limit =
-      std::same_as<T, float> ? std::max(within.gradient, pytorch_error > 1e-4 ? 1e-2 : 0) : within.gradient;
+  const double pytorch_drift = expected.at("float32_curve_error").values.at(0);
+  const double drift = std::same_as<T, float> && pytorch_drift > 1e-4 ? 1e-2 : 0;
   training<B> ctx;
   optim::adam<B> optimiser(parameters, {.rate = 1e-4, .weight_decay = 5e-3});
   const auto x = upload(scoring, expected.at("batch"));
@@ -61,8 +61,7 @@ void expect_parity(const fixture& expected, const train::settings& settings, con
       const double wanted = expected.at("terms/" + std::string(name)).values[step];
       expect(step == 0 ? "terms" : "later terms",
              relative_error(std::vector{weight * value.item()}, std::vector{wanted}),
-             step == 0 ? within.loss : std::max(within.loss, gradient_limit > within.gradient ? gradient_limit : 0),
-             message(name, " at step ", step));
+             step == 0 ? within.loss : std::max(within.loss, drift), message(name, " at step ", step));
     }
     ctx.backward(terms.total(ctx));
     double largest = 0;
@@ -81,14 +80,13 @@ void expect_parity(const fixture& expected, const train::settings& settings, con
       expect("gradients",
              relative_error(gradient.read(), wanted,
                             norm(wanted) < 1e-10 * largest || !B::tuning.exact_products ? largest : 0),
-             gradient_limit, arrays[i].name);
+             within.gradient, arrays[i].name);
     }
     optimiser.step(ctx);
   }
-  expect("trained scores", score_error("video/0", "scores_after"),
-         std::max(within.score, gradient_limit > within.gradient ? gradient_limit : 0), "video 0");
+  expect("trained scores", score_error("video/0", "scores_after"), std::max(within.score, drift), "video 0");
   for (const auto& [figure, error] : worst) std::printf("  %s %.1e;", figure.c_str(), error);
-  std::printf("  PyTorch's float32 gradients %.1e\n", pytorch_error);
+  std::printf("  PyTorch's float32: gradients %.1e, later terms %.1e\n", pytorch_error, pytorch_drift);
 }
 
 }  // namespace test

@@ -33,7 +33,7 @@ class chart {
 
   /// Marks `ticks` + 1 values on each axis; a count of 0 leaves that axis bare.
   chart& grid(int x_ticks, int y_ticks) {
-    const auto label = [](double value) { return message(std::abs(value) >= 100 ? std::round(value) : value); };
+    const auto label = [](double value) { return message(std::abs(value) >= 50 ? std::round(value) : value); };
     for (int i = 0; i <= y_ticks && y_ticks > 0; ++i) {
       const double value = y_.low + (y_.high - y_.low) * i / y_ticks;
       svg_ += message("<path class=axis d=\"M", left, ' ', down(value), "H", right,
@@ -110,7 +110,7 @@ class chart {
   }
 
  private:
-  static constexpr double left = 40;
+  static constexpr double left = 56;
   static constexpr double right = 560;
   static constexpr double top = 6;
   [[nodiscard]] double across(double x) const { return std::round(10 * (left + x_.share(x) * (right - left))) / 10; }
