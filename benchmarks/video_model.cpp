@@ -95,7 +95,7 @@ int main(int argc, char** argv) try {
     words.erase(words.begin());
   }
   require(words.empty() || words.size() == 5, "usage: [--threads=N] [train|score BAGS CROPS TIME WIDTH]");
-  for (const auto& [backend_name, make_family] : train::registered_families()) {
+  for (const auto& [backend_name, make_family] : train::registered<train::family>()) {
     const train::family models = make_family();
     const auto size = [&](std::size_t i) -> index_t { return std::stol(words[i]); };
     for (const workload& work : words.empty()

@@ -10,11 +10,11 @@ function(anomlet_add_program target)
   target_link_libraries(${target} PRIVATE CLI11::CLI11 anomlet::tuned)
 endfunction()
 
-# anomlet_add_model(<target> HEADER <file> FAMILY <function template>)
+# anomlet_add_model(<target> HEADER <file> FAMILY <function template> [FLOAT64])
 # Compiles FAMILY<backend>() in one source file for each back end, and registers it for --backend. The object library
-# <target>_model holds them, for other programs to link.
+# <target>_model holds them, for other programs to link. FLOAT64 adds the CPU in double, as "cpu/float64".
 function(anomlet_add_model target)
-  cmake_parse_arguments(PARSE_ARGV 1 model "" "HEADER;FAMILY" "")
+  cmake_parse_arguments(PARSE_ARGV 1 model "FLOAT64" "HEADER;FAMILY" "")
   cmake_path(ABSOLUTE_PATH model_HEADER NORMALIZE)
   add_library(${target}_model OBJECT)
   target_link_libraries(${target}_model PUBLIC anomlet::tuned)
@@ -28,6 +28,9 @@ function(anomlet_add_model target)
   endmacro()
 
   anomlet_add_backend(${target}_cpu.cpp cpu cpu.hpp "anomlet::cpu<float>")
+  if(model_FLOAT64)
+    anomlet_add_backend(${target}_cpu_float64.cpp cpu/float64 cpu.hpp "anomlet::cpu<double>")
+  endif()
   if(ANOMLET_CUDA_PROGRAMS AND TARGET anomlet::cuda AND CMAKE_CUDA_COMPILER_LOADED)
     foreach(precision IN LISTS ANOMLET_CUDA_PRECISIONS)
       anomlet_add_backend(${target}_${precision}.cu cuda/${precision} cuda.hpp "anomlet::cuda<anomlet::precision::${precision}>")

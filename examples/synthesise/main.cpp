@@ -1,34 +1,73 @@
 #include <anomlet/cli/program.hpp>
+#include <anomlet/data/event_file.hpp>
 #include <anomlet/data/synthetic.hpp>
+#include <anomlet/data/synthetic_stream.hpp>
 
 using namespace anomlet;
 
-int main(int argc, char** argv) {
+namespace {
+
+struct request {
   io::path out;
-  data::synthetic_options options;
+  data::synthetic_options videos;
+  index_t events = 0;
+  io::path base;
+  data::attack_options attacks;
   cli::common_options common;
-  const auto write = [&] {
-    require(!std::filesystem::exists(out) || std::filesystem::is_empty(out), out.string(),
-            ": this folder is not empty");
-    data::synthetic_videos(options).write(out);
-    common.print({{"out", out.string()}, {"videos", options.train_videos + options.test_videos}});
+
+  void add_to(CLI::App& app) {
+    const auto add_size = [&](const char* name, index_t& value, const char* help) {
+      app.add_option(name, value, help)->check(CLI::Range(1, 1 << 20))->capture_default_str()->group("Videos");
+    };
+    app.add_option("--out", out, "a new or empty folder; for a stream, a new csv file")->required();
+    app.add_option("--seed", videos.seed, "of everything")->capture_default_str();
+    common.add_to(app);
+    add_size("--train-videos", videos.train_videos, "half of them abnormal");
+    add_size("--test-videos", videos.test_videos, "half of them abnormal");
+    add_size("--width", videos.width, "of a feature");
+    add_size("--crops", videos.crops, "of each snippet");
+    add_size("--shortest", videos.shortest, "video, in snippets");
+    add_size("--longest", videos.longest, "video, in snippets");
+    CLI::Option* made = app.add_option("--events", events, "write a stream of this many messages, and attack it")
+                            ->check(CLI::Range(100, 1 << 26))
+                            ->group("Streams");
+    app.add_option("--attack", base, "or attack the stream in this file")->excludes(made)->group("Streams");
+    app.add_option("--hijacks", attacks.hijacks, "anomalous events from hijacked accounts, for each original one")
+        ->check(CLI::Range(0.0, 10.0))
+        ->capture_default_str()
+        ->group("Streams");
+    app.add_option("--poison", attacks.poison, "unlabelled floods from new accounts, for each original event")
+        ->check(CLI::Range(0.0, 10.0))
+        ->capture_default_str()
+        ->group("Streams");
+    app.footer("Example:\n  synthesise --out data --width 64\n  synthesise --out stream.csv --events 10000");
+  }
+
+  int operator()() {
+    require(!std::filesystem::exists(out) || std::filesystem::is_empty(out), out.string(), ": this is not empty");
+    if (events == 0 && base.empty()) {
+      data::synthetic_videos(videos).write(out);
+      common.print({{"out", out.string()}, {"videos", videos.train_videos + videos.test_videos}});
+      return 0;
+    }
+    attacks.seed = videos.seed;
+    const auto attacked = data::with_attacks(
+        base.empty() ? data::synthetic_messages(events, events / 30, attacks.seed) : data::read_events(base).events,
+        attacks);
+    io::write_text(out, data::events_as_csv(attacked));
+    common.print(
+        {{"out", out.string()}, {"events", attacked.size()}, {"anomalous", stream::count_anomalous(attacked)}});
     return 0;
-  };
-  return cli::run_program("synthesise", "Writes seeded synthetic video features, with lists and annotations", argc,
-                          argv, [&](CLI::App& app) {
-                            const auto add_size = [&](const char* name, index_t& value, const char* help) {
-                              app.add_option(name, value, help)->check(CLI::Range(1, 1 << 20))->capture_default_str();
-                            };
-                            app.add_option("--out", out, "a new or empty folder")->required();
-                            add_size("--train-videos", options.train_videos, "half of them abnormal");
-                            add_size("--test-videos", options.test_videos, "half of them abnormal");
-                            add_size("--width", options.width, "of a feature");
-                            add_size("--crops", options.crops, "of each snippet");
-                            add_size("--shortest", options.shortest, "video, in snippets");
-                            add_size("--longest", options.longest, "video, in snippets");
-                            app.add_option("--seed", options.seed, "of everything")->capture_default_str();
-                            common.add_to(app);
-                            app.footer("Example:\n  synthesise --out data --width 64");
-                            return write;
+  }
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  request wanted;
+  return cli::run_program("synthesise", "Writes seeded synthetic video features or event streams, with their labels",
+                          argc, argv, [&](CLI::App& app) {
+                            wanted.add_to(app);
+                            return std::ref(wanted);
                           });
 }

@@ -8,7 +8,7 @@ namespace anomlet::cli {
 
 /// The whole of a video model's `main`, for the family that `anomlet_add_model` has linked in.
 inline int run_video_model(int argc, const char* const* argv) noexcept {
-  const train::family models = train::registered_families().begin()->second();
+  const train::family models = train::registered<train::family>().begin()->second();
   std::optional<train_command> train;
   std::optional<score_command> score;
   std::optional<check_command> check;

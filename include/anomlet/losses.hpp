@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/losses/cross_entropy.hpp>
+#include <anomlet/losses/logits.hpp>
 #include <anomlet/losses/magnitude.hpp>
 #include <anomlet/losses/margins.hpp>
 #include <anomlet/losses/memory.hpp>

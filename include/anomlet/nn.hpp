@@ -4,7 +4,9 @@
 #include <anomlet/nn/convolution.hpp>
 #include <anomlet/nn/dropout.hpp>
 #include <anomlet/nn/feed_forward.hpp>
+#include <anomlet/nn/gru.hpp>
 #include <anomlet/nn/layer_norm.hpp>
 #include <anomlet/nn/linear.hpp>
 #include <anomlet/nn/mlp.hpp>
 #include <anomlet/nn/module.hpp>
+#include <anomlet/nn/time_encoding.hpp>

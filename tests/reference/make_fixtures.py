@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import paper_recipes
+import stream_fixtures
 import torch
 import video_models
 from safetensors.torch import save_file
@@ -122,7 +123,8 @@ def main() -> None:
     parser.add_argument("--full-size", action="store_true")
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
-    for name, tensors in (rtfm_fixtures(arguments.full_size) | urdmu_fixtures(arguments.full_size)).items():
+    makers = (rtfm_fixtures, urdmu_fixtures, stream_fixtures.tgn_fixtures)
+    for name, tensors in (item for make in makers for item in make(arguments.full_size).items()):
         save_file(tensors, arguments.out / f"{name}.safetensors")
 
 

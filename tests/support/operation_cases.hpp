@@ -52,6 +52,7 @@ class case_run {
     return x;
   }
   tensor<B, 2> scores() { return in(0, shape{4, 7}, 0.125, 0.875); }
+  ops::segments<B> segments() { return {ctx, std::array{0, 3, 3, 4, 6}}; }
   positions<B, 1> lengths() { return mil::lengths(ctx, std::vector<position_t>{7, 2, 5, 1}, 7); }
   mil::selected<B> top() {
     return mil::top_k{mil::by_magnitude{}, mil::fixed{3}}(ctx, mil::scored<B>{in(1, shape{4, 2, 7, 5}), scores()},
@@ -301,6 +302,67 @@ std::map<std::string, void (*)(case_run<B>&)> operation_cases() {
        [](run& c) {
          c.out(latent::kl_divergence(c.ctx, latent::gaussian<B, 2>{c.in(0, shape{3, 19}), c.in(1, shape{3, 19})}));
        }},
+      {"tanh",
+       [](run& c) {
+         c.out(ops::tanh(c.ctx, c.in(0, shape{3, 19})));
+       }},
+      {"softplus",
+       [](run& c) {
+         c.out(ops::softplus(c.ctx, c.in(0, shape{3, 19}, -9, 9)));
+       }},
+      {"linear_on_parts",
+       [](run& c) {
+         c.out(ops::linear(c.ctx,
+                           std::array{c.in(0, shape{3, 4}), c.ctx.evaluate(shape{3, 2}, 1), c.in(1, shape{3, 5})},
+                           c.in(2, shape{11, 19}), c.in(3, shape{1, 19}), fn::tanh{}));
+       }},
+      {"matmul_by_head",
+       [](run& c) {
+         c.out(ops::matmul_by_head(c.ctx, c.in(0, shape{5, 6}), c.in(1, shape{6, 7}), 3));
+       }},
+      {"match_by_head",
+       [](run& c) {
+         c.out(ops::match_by_head(c.ctx, c.in(0, shape{5, 6}), c.in(1, shape{7, 6}), 2, 0.5));
+       }},
+      {"stack_rows",
+       [](run& c) {
+         c.out(ops::stack_rows(c.ctx, c.in(0, shape{3, 19}), c.in(1, shape{2, 19})));
+       }},
+      {"pick_rows",
+       [](run& c) {
+         c.out(ops::pick_rows(c.ctx, c.in(0, shape{5, 19}), std::array{3, 0, 3, 4, 3, 0}));
+       }},
+      {"segment_dot",
+       [](run& c) {
+         c.out(ops::segment_dot(c.ctx, c.segments(), c.in(0, shape{4, 2, 19}), c.in(1, shape{6, 19})));
+       }},
+      {"segment_mix",
+       [](run& c) {
+         c.out(ops::segment_mix(c.ctx, c.segments(), c.in(0, shape{6, 3}), c.in(1, shape{6, 19})));
+       }},
+      {"segment_softmax",
+       [](run& c) {
+         c.out(ops::segment_softmax(c.ctx, c.segments(), c.in(0, shape{6, 3})));
+       }},
+      {"segment_mean",
+       [](run& c) {
+         c.out(ops::segment_mean(c.ctx, c.segments(), c.in(0, shape{6, 19})));
+       }},
+      {"cosine_encoding",
+       [](run& c) {
+         c.out(ops::cosine_encoding(c.ctx, std::array{0.0, 1.5, 40.0}, c.in(0, shape{1, 19}), c.in(1, shape{1, 19})));
+       }},
+      {"gru_cell",
+       [](run& c) {
+         c.out(nn::gru_cell<B>(c.init, 5, 7)(c.ctx, c.in(0, shape{3, 5}), c.in(1, shape{3, 7})));
+       }},
+      {"weighted_bce",
+       [](run& c) {
+         c.out(losses::weighted_bce(c.ctx, c.in(0, shape{4}),
+                                    c.ctx.upload(std::vector<typename B::scalar>{1, 0, 0, 1}, shape{4}), 7));
+       }},
+      {"pairwise_logistic",
+       [](run& c) { c.out(losses::pairwise_logistic(c.ctx, c.in(0, shape{3}), c.in(1, shape{5}))); }},
       {"mlp",
        [](run& c) {
          c.out(nn::mlp<B>(c.init, {5, 7, 2}, 0.25)(c.ctx, c.in(0, shape{6, 5})));

@@ -34,7 +34,7 @@ struct one_bag : bag_source {
 };
 
 TEST(a_warm_step, allocates_nothing) {
-  const train::family models = train::registered_families().at("cpu")();
+  const train::family models = train::registered<train::family>().at("cpu")();
   const one_bag bags;
   const std::vector<index_t> batch(8);
   for (const train::recipe& recipe : models.recipes) {

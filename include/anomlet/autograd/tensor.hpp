@@ -48,6 +48,13 @@ class tensor {
   [[nodiscard]] tensor<B, Other, T> alias(anomlet::shape<Other> extents, index_t stride, index_t offset = 0) const {
     return {data_ + offset, extents, stride, storage_};
   }
+  /// The same rows under other leading axes. It stays on the tape.
+  template <std::size_t Other>
+  [[nodiscard]] tensor<B, Other, T> regrouped(anomlet::shape<Other> extents) const {
+    tensor<B, Other, T> same = alias(extents, stride_);
+    same.gradient = gradient;
+    return same;
+  }
   [[nodiscard]] tensor detached() const { return alias(shape_, stride_); }
   [[nodiscard]] tensor<B, 2, T> matrix() const { return alias(anomlet::shape<2>{rows(), cols()}, stride_); }
 

@@ -34,13 +34,18 @@ class training : public workspace<B> {
     position_.write({&to, 1});
   }
 
+  /// From now on parameters are constants and dropout is off, so that gradients say how a finished model responds to
+  /// its watched inputs.
+  void freeze() { frozen_ = true; }
+  [[nodiscard]] bool frozen() const { return frozen_; }
+
   /// Uniform numbers that no other call in this step, or any other step, shares.
   [[nodiscard]] formula::noise noise() { return {{}, position_.data(), draws_++}; }
 
   /// A parameter's values, on the tape.
   [[nodiscard]] tensor<B, 2> use(const parameter<B>& weights) {
     tensor<B, 2> values = weights.values();
-    if (!values || !weights.learned()) return values;
+    if (!values || !weights.learned() || frozen_) return values;
     values.gradient = sink_of(weights);
     if (!values.gradient) {
       values = watch(values);
@@ -104,7 +109,9 @@ class training : public workspace<B> {
 
   /// Adds a formula, shaped as the tensor's matrix, to a gradient.
   void give(sink<B> to, formula::expression auto part) {
-    if (to) add(*to.slot, this->evaluate(to.slot->extents, part));
+    if (!to) return;
+    const auto [sum, started] = open(to);
+    started ? assign(this->device(), sum, formula::each(sum) + part) : assign(this->device(), sum, part);
   }
 
   struct destination {
@@ -169,6 +176,7 @@ class training : public workspace<B> {
   std::vector<parameter_use> used_;
   std::uint64_t step_ = 0;
   std::uint64_t draws_ = 0;
+  bool frozen_ = false;
 };
 
 }  // namespace anomlet

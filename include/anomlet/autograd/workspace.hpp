@@ -34,6 +34,10 @@ class workspace {
     B::upload(copy.writable().data, values.data(), values.size_bytes());
     return copy;
   }
+  template <class T>
+  [[nodiscard]] tensor<B, 1, T> upload(std::span<const T> values) {
+    return upload<T>(values, shape{values.size()});
+  }
 
   template <std::size_t Rank>
   [[nodiscard]] tensor<B, Rank> evaluate(shape<Rank> extents, formula::operand auto value) {

@@ -25,6 +25,11 @@ class cpu : public cpu_detail::host_memory {
 
   [[nodiscard]] int threads() const { return threads_; }
 
+  /// `body` must not throw.
+  void for_each_thread(const auto& body) const {
+    cpu_detail::parallel_for(threads_, threads_, [&](index_t task, int) { body(static_cast<std::size_t>(task)); });
+  }
+
   template <class Kernel>
   [[gnu::noinline]] void for_each(index_t rows, index_t cols, const Kernel& kernel) const {
     const index_t parts = ceil_div(cols, task_size);

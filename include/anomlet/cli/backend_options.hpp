@@ -18,10 +18,11 @@ struct backend_options {
         ->capture_default_str();
   }
 
-  [[nodiscard]] train::family family() const {
+  template <class Family = train::family>
+  [[nodiscard]] Family family() const {
     require(backend != "cpu" || precision == "float32", "--precision ", precision, " needs --backend cuda");
-    const auto found = train::registered_families().find(backend == "cpu" ? backend : backend + '/' + precision);
-    require(found != train::registered_families().end(), "this program was built without --backend ", backend, " at ",
+    const auto found = train::registered<Family>().find(backend == "cpu" ? backend : backend + '/' + precision);
+    require(found != train::registered<Family>().end(), "this program was built without --backend ", backend, " at ",
             precision, "; configure it with -DANOMLET_CUDA_PROGRAMS=ON on a machine with nvcc");
     return found->second();
   }

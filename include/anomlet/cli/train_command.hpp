@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/cli/backend_options.hpp>
+#include <anomlet/cli/setting_options.hpp>
 #include <anomlet/cli/video_options.hpp>
 #include <anomlet/report/training.hpp>
 #include <anomlet/train/fit.hpp>
@@ -31,7 +32,8 @@ class train_command {
                      "memory for bags, beyond which they are read from disk; the default is half the machine's")
         ->check(CLI::Range(0, 1 << 30));
     const train::settings usual = models.defaults("default");
-    for (const train::option& each : models.all_options()) add_setting(each, usual.number(each.name));
+    for (const train::option& each : models.all_options())
+      add_setting(*command_, each, usual.number(each.name), request_.given);
     backend_.add_to(*command_);
     common_.add_to(*command_);
     command_->footer("The values after = are the default recipe's.\n\nExample:\n  " + models.name +
@@ -67,18 +69,6 @@ class train_command {
   }
 
  private:
-  void add_setting(const train::option& setting, double usual) {
-    const auto set = [this, name = setting.name](double value) { request_.given[name] = value; };
-    if (setting.range.is_switch()) {
-      command_->add_flag_callback(
-          "--" + setting.name, [set] { set(1); }, setting.help);
-    } else {
-      command_->add_option_function<double>("--" + setting.name, set, setting.help)
-          ->type_name(setting.range.whole ? "N" : "X")
-          ->default_str(message(usual));
-    }
-  }
-
   /// From the first step on, a first Ctrl-C or SIGTERM waits for a checkpoint. A second one ends the program at once.
   static bool stop_requested() {
     [[maybe_unused]] static const bool installed = [] {

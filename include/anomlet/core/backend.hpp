@@ -48,4 +48,22 @@ void assign(B& device, view<typename B::scalar> out, F value) {
   device.for_each(out.rows, out.cols, formula::assignment<typename B::scalar, expression>{out, formula::lift(value)});
 }
 
+/// A device of its own. Only a host has a number of threads.
+template <backend B>
+B make_device(int threads) {
+  if constexpr (B::host_accessible) {
+    return B(threads);
+  } else {
+    return B();
+  }
+}
+
+/// A back end on the host's cores. `B(1)` uses one of them, and `for_each_thread(body)` calls `body(0)`, `body(1)`, ...
+/// once for each thread: at the same time if it can, and otherwise starting with the first.
+template <class B>
+concept threaded_backend = backend<B> && requires(const B device, void (*body)(std::size_t)) {
+  B(device.threads());
+  device.for_each_thread(body);
+};
+
 }  // namespace anomlet

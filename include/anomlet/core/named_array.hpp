@@ -9,7 +9,8 @@
 namespace anomlet {
 
 /// Access to an array on any back end. Arrays move one at a time, so saving or loading holds no second model.
-template <std::floating_point T>
+template <class T>
+  requires std::is_arithmetic_v<T>
 struct named_array {
   std::string name;
   std::vector<index_t> extents;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Eigen/Core>
+#include <anomlet/core/eigen.hpp>
 #include <anomlet/core/view.hpp>
 
 namespace anomlet::data {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <anomlet/autograd/tensor.hpp>
+#include <anomlet/core/eigen.hpp>
 
 namespace anomlet {
 

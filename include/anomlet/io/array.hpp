@@ -1,7 +1,7 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <algorithm>
+#include <anomlet/core/eigen.hpp>
 #include <anomlet/io/file.hpp>
 #include <bit>
 #include <span>

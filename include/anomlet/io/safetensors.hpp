@@ -103,31 +103,41 @@ class safetensors_file : public safetensors_header {
   std::ifstream in_;
 };
 
-/// Writes atomically, and refuses values that are not finite.
-template <std::floating_point T>
-void write_safetensors(const path& file, const std::vector<named_array<T>>& tensors, const metadata& notes = {}) {
+/// Writes atomically, and refuses values that are not finite. `others` are tensors of double or of bytes.
+template <std::floating_point T, class... Other>
+void write_safetensors(const path& file, const std::vector<named_array<T>>& tensors, const metadata& notes = {},
+                       const std::vector<named_array<Other>>&... others) {
+  const auto for_each_tensor = [&](const auto& visit) {
+    std::ranges::for_each(tensors, visit);
+    (std::ranges::for_each(others, visit), ...);
+  };
   nlohmann::json header = nlohmann::json::object();
   if (!notes.empty()) header["__metadata__"] = notes;
   index_t offset = 0;
-  for (const named_array<T>& tensor : tensors) {
+  for_each_tensor([&]<class Value>(const named_array<Value>& tensor) {
     require(!header.contains(tensor.name), file.string(), ": two tensors are named ", tensor.name);
-    const index_t end = offset + stored_array{{}, tensor.extents}.size() * index_t{sizeof(T)};
-    header[tensor.name] = {
-        {"dtype", sizeof(T) == 4 ? "F32" : "F64"}, {"shape", tensor.extents}, {"data_offsets", {offset, end}}};
+    static_assert(std::floating_point<Value> || std::same_as<Value, std::uint8_t>);
+    const index_t end = offset + stored_array{{}, tensor.extents}.size() * index_t{sizeof(Value)};
+    header[tensor.name] = {{"dtype", std::floating_point<Value> ? message('F', 8 * sizeof(Value)) : "U8"},
+                           {"shape", tensor.extents},
+                           {"data_offsets", {offset, end}}};
     offset = end;
-  }
+  });
   std::string text = header.dump();
   text.resize(static_cast<std::size_t>(round_up(std::ssize(text), 8)), ' ');
   const std::uint64_t header_bytes = text.size();
+
   atomic_file out(file);
   out.write(&header_bytes, sizeof header_bytes);
   out.write(text);
-  for (const named_array<T>& tensor : tensors) {
-    const std::vector<T> values = tensor.read();
-    const index_t bad = first_not_finite<T>(values);
-    require(bad < 0, file.string(), ": not written, since value ", bad, " of ", tensor.name, " is not finite");
-    out.write(values.data(), values.size() * sizeof(T));
-  }
+  for_each_tensor([&]<class Value>(const named_array<Value>& tensor) {
+    const std::vector<Value> values = tensor.read();
+    if constexpr (std::floating_point<Value>) {
+      const index_t bad = first_not_finite<Value>(values);
+      require(bad < 0, file.string(), ": not written, since value ", bad, " of ", tensor.name, " is not finite");
+    }
+    out.write(values.data(), values.size() * sizeof(Value));
+  });
   out.commit();
 }
 

@@ -45,17 +45,37 @@ struct text_line {
   }
 };
 
-/// Calls `visit` with each trimmed line of UTF-8 text that holds more than separators.
-void for_each_line(std::string_view text, std::string_view source, const auto& visit) {
+/// Calls `visit` with each trimmed line of UTF-8 text that holds more than separators. The first has the given
+/// `number`; the result is that of the line after the last.
+index_t for_each_line(std::string_view text, std::string_view source, const auto& visit, index_t number = 1) {
   require(text.find('\0') == std::string_view::npos, source, ": this is not UTF-8 text; save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  for (index_t number = 1; !text.empty(); ++number) {
+  for (; !text.empty(); ++number) {
     const auto end = static_cast<std::size_t>(
         std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }) - text.begin());
     const std::string_view line = trim(text.substr(0, end), " ");
     if (!trim(line, " \t,;\"|\x1A").empty()) visit(text_line{source, number, line});
     text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
   }
+  return number;
+}
+
+/// As `for_each_line`, for text of any length: it holds a block at a time.
+void for_each_line(std::istream& in, std::string_view source, const auto& visit) {
+  constexpr std::size_t block = 1U << 20U;
+  std::string text;
+  for (index_t number = 1; in;) {
+    const std::size_t kept = text.size();
+    require(kept <= 16 * block, source, ", line ", number, ": the limit for a line is 16 MiB");
+    text.resize(kept + block);
+    text.resize(kept + static_cast<std::size_t>(in.read(text.data() + kept, block).gcount()));
+    // A final CR may be half of a line's end.
+    const std::size_t whole =
+        in ? text.find_last_of("\r\n", text.size() - (text.back() == '\r' ? 2 : 1)) + 1 : text.size();
+    number = for_each_line(std::string_view(text).substr(0, whole), source, visit, number);
+    text.erase(0, whole);
+  }
+  require(!in.bad(), source, ": cannot read it");
 }
 
 /// The first of tab, semicolon, bar and comma that the line holds outside quotes; otherwise a space.

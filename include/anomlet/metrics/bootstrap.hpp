@@ -152,20 +152,44 @@ struct comparison {
   double p_value;       // two-sided, for no difference
 };
 
-/// Two scorers of the same groups, with the same resamples for both.
+/// Two methods, each run several times on the same groups: the gap between their means, with the same resamples for
+/// every run. The interval covers the choice of groups, and not that of runs.
 template <integrator I = roc_area>
-comparison compare(const grouped_samples& first, const grouped_samples& second, const bootstrap_options& options = {},
-                   I sum = {}) {
-  require(first.groups() == second.groups(), "a paired comparison needs the same groups on both sides");
-  const double observed = integrate(first.whole(), sum) - integrate(second.whole(), sum);
-  std::vector<double> gaps = detail::replicates(first, options, sum)[0];
-  const std::vector<double> others = detail::replicates(second, options, sum)[0];
-  require(gaps.size() == others.size(), "a paired comparison needs the same labels on both sides");
-  std::ranges::transform(gaps, others, gaps.begin(), std::minus{});
+comparison compare(std::span<const grouped_samples> first, std::span<const grouped_samples> second,
+                   const bootstrap_options& options = {}, I sum = {}) {
+  require(!first.empty() && !second.empty(), "a paired comparison needs a run on each side");
+  double observed = 0;
+  std::vector<double> gaps;
+  const auto add_mean = [&](std::span<const grouped_samples> runs) {
+    double value = 0;
+    std::vector<double> rounds;
+    for (const grouped_samples& run : runs) {
+      require(run.groups() == first[0].groups(), "a paired comparison needs the same groups on both sides");
+      const std::vector<double> own = detail::replicates(run, options, sum)[0];
+      if (gaps.empty()) gaps.resize(own.size());
+      require(gaps.size() == own.size(), "a paired comparison needs the same labels on both sides");
+      rounds.resize(own.size());
+      std::ranges::transform(rounds, own, rounds.begin(), std::plus{});
+      value += integrate(run.whole(), sum);
+    }
+    const auto count = static_cast<double>(runs.size());
+    observed = value / count - observed;
+    std::ranges::transform(rounds, gaps, gaps.begin(),
+                           [count](double total, double before) { return total / count - before; });
+  };
+  add_mean(second);
+  add_mean(first);
   const auto tail = std::min(std::ranges::count_if(gaps, [](double gap) { return gap <= 0; }),
                              std::ranges::count_if(gaps, [](double gap) { return gap >= 0; }));
   return {detail::percentile_interval(observed, gaps, options.confidence),
           std::min(1.0, 2 * static_cast<double>(tail + 1) / static_cast<double>(gaps.size() + 1))};
+}
+
+/// Two scorers of the same groups, with the same resamples for both.
+template <integrator I = roc_area>
+comparison compare(const grouped_samples& first, const grouped_samples& second, const bootstrap_options& options = {},
+                   I sum = {}) {
+  return compare(std::span(&first, 1), std::span(&second, 1), options, sum);
 }
 
 }  // namespace anomlet::metrics

@@ -30,6 +30,12 @@ struct linear {
     return ops::linear(ctx, x, ctx.use(weight), ctx.use(bias), F{});
   }
 
+  /// On `parts` side by side.
+  template <std::size_t Count>
+  tensor<B, 2> operator()(pass<B> auto& ctx, const std::array<tensor<B, 2>, Count>& parts) const {
+    return ops::linear(ctx, parts, ctx.use(weight), ctx.use(bias), F{});
+  }
+
   /// (L R) W = L (R W), so the layer acts on n rows rather than on every row of L.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const factored<B, Rank>& x) const {

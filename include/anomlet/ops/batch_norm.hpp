@@ -24,6 +24,7 @@ tensor<B, Rank> batch_norm(C& ctx, tensor<B, Rank> x, const tensor<B, 2>& gain, 
   auto mean = running_mean.values();
   auto variance = running_variance.values();
   if constexpr (C::is_training) {
+    require(!ctx.frozen(), "batch_norm: a frozen context would change the running statistics");
     require(x.rows() > 1, "batch_norm: training needs more than one value a channel, but the input is ", x.shape());
     mean = ctx.sum_columns(x.shape(), each(x) * (1 / count));
     variance = ctx.sum_columns(x.shape(), formula::square(each(x) - per_column(mean.data())) * (1 / count));

@@ -9,7 +9,7 @@ template <backend B, std::size_t Rank, pass<B> C>
 tensor<B, Rank> dropout(C& ctx, tensor<B, Rank> x, double rate) {
   require(rate >= 0 && rate < 1, "dropout: the rate is ", rate, "; it must be at least 0 and below 1");
   if constexpr (C::is_training) {
-    if (rate > 0) {
+    if (rate > 0 && !ctx.frozen()) {
       const auto mask = where(ctx.noise() < rate, 0, 1 / (1 - rate));
       auto y = ctx.evaluate_over(x, each(x) * mask);
       ctx.record(y, {x.gradient}, [mask, dx = x.gradient](auto& back, auto dy) {

@@ -34,6 +34,11 @@ struct sigmoid {
   static auto value(auto x) { return 1 / (1 + formula::exp(-x)); }
   static auto chain_from_output(auto y, auto dy) { return dy * y * (1 - y); }
 };
+struct tanh {
+  static auto value(auto x) { return 2 * sigmoid::value(2 * x) - 1; }
+  static auto chain_from_output(auto y, auto dy) { return dy * (1 - y * y); }
+};
+
 struct exp {
   static auto value(auto x) { return formula::exp(x); }
   static auto chain_from_output(auto y, auto dy) { return dy * y; }
@@ -53,6 +58,12 @@ struct abs {
 struct square {
   static auto value(auto x) { return formula::square(x); }
   static auto chain(auto x, auto dy) { return 2 * x * dy; }
+};
+
+/// log(1 + exp(x)), which cannot overflow.
+struct softplus {
+  static auto value(auto x) { return at_least(x, 0) + formula::log(1 + formula::exp(-formula::abs(x))); }
+  static auto chain(auto x, auto dy) { return dy * sigmoid::value(x); }
 };
 
 /// x times the normal distribution function of x, exactly rather than by tanh.
@@ -106,9 +117,11 @@ tensor<B, Rank> map(pass<B> auto& ctx, F function, const tensor<B, Rank>& x) {
 // clang-format off
 auto relu(context auto& ctx, auto x) { return map(ctx, fn::relu{}, std::move(x)); }
 auto sigmoid(context auto& ctx, auto x) { return map(ctx, fn::sigmoid{}, std::move(x)); }
+auto tanh(context auto& ctx, auto x) { return map(ctx, fn::tanh{}, std::move(x)); }
 auto exp(context auto& ctx, auto x) { return map(ctx, fn::exp{}, std::move(x)); }
 auto sqrt(context auto& ctx, auto x) { return map(ctx, fn::sqrt{}, std::move(x)); }
 auto gelu(context auto& ctx, const auto& x) { return map(ctx, fn::gelu{}, x); }
+auto softplus(context auto& ctx, const auto& x) { return map(ctx, fn::softplus{}, x); }
 auto log(context auto& ctx, const auto& x) { return map(ctx, fn::log{}, x); }
 auto abs(context auto& ctx, const auto& x) { return map(ctx, fn::abs{}, x); }
 auto square(context auto& ctx, const auto& x) { return map(ctx, fn::square{}, x); }

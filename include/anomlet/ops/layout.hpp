@@ -85,4 +85,20 @@ tensor<B, Rank> concatenate(pass<B> auto& ctx, const std::array<tensor<B, Rank>,
   return y;
 }
 
+/// The rows of `top`, then those of `bottom`.
+template <backend B>
+tensor<B, 2> stack_rows(pass<B> auto& ctx, const tensor<B, 2>& top, const tensor<B, 2>& bottom) {
+  require(top.cols() == bottom.cols(), "stack_rows: ", bottom.shape(), " does not fit below ", top.shape());
+  const index_t split = top.rows();
+  auto y = ctx.empty(shape{split + bottom.rows(), top.cols()});
+  assign(ctx.device(), y.writable().row_range(0, split), each(top));
+  assign(ctx.device(), y.writable().row_range(split, bottom.rows()), each(bottom));
+  ctx.record(y, {top.gradient, bottom.gradient},
+             [split, up = top.gradient, down = bottom.gradient](auto& back, auto dy) {
+               back.give(up, dy.alias(shape{split, dy.cols()}, dy.stride()));
+               back.give(down, dy.alias(shape{dy.rows() - split, dy.cols()}, dy.stride(), split * dy.stride()));
+             });
+  return y;
+}
+
 }  // namespace anomlet::ops

@@ -4,42 +4,102 @@
 
 namespace anomlet::ops {
 
-/// y = activate(x W + b) over the last axis. `weight` is [in, out]; `bias` is [1, out] or empty.
-template <activation F = fn::identity, backend B, std::size_t Rank>
-  requires(Rank > 0)
-tensor<B, Rank> linear(pass<B> auto& ctx, const tensor<B, Rank>& x, const tensor<B, 2>& weight,
-                       const tensor<B, 2>& bias = {}, F activate = {}) {
-  require(x.cols() == weight.rows(), "linear: the input ", x.shape(), " should be ", weight.rows(), " wide");
-  require(!bias || bias.shape() == shape{1, weight.cols()}, "linear: the bias ", bias.shape(),
-          " does not fit the weight ", weight.shape());
-  const product sizes{.rows = x.rows(), .cols = weight.cols(), .depth = x.cols()};
-  auto y = ctx.empty(x.shape().with(Rank - 1, sizes.cols));
+/// One product in a sum: x[rows, in] by `in` rows of `weight`, from `first_row` on.
+template <backend B>
+struct linear_term {
+  tensor<B, 2> x;
+  tensor<B, 2> weight;
+  index_t first_row = 0;
+
+  [[nodiscard]] tensor<B, 2> used_weight() const {
+    return weight.alias(shape{x.cols(), weight.cols()}, weight.stride(), first_row * weight.stride());
+  }
+};
+
+namespace detail {
+
+template <backend B>
+void add_term(pass<B> auto& ctx, const linear_term<B>& term, view<typename B::scalar> y, bool started) {
+  require(
+      term.x.rows() == y.rows && term.weight.cols() == y.cols && term.first_row + term.x.cols() <= term.weight.rows(),
+      "linear: the input ", term.x.shape(), " does not fit the weight ", term.weight.shape(), " from row ",
+      term.first_row);
+  if (started && term.x.cols() == 0) return;
+  const auto weight = term.used_weight();
   ctx.multiply_by_weights(
-      sizes, x.values().stack(), {weight.data(), weight.version}, [&] { return weight; }, y.writable().stack());
+      {.rows = y.rows, .cols = y.cols, .depth = term.x.cols(), .accumulate = started}, term.x.values().stack(),
+      {weight.data(), term.weight.version}, [&] { return weight; }, y.stack());
+}
+
+template <backend B>
+void undo_term(training<B>& ctx, linear_term<B> term, const tensor<B, 2>& dy) {
+  const auto weight = term.used_weight();
+  const sink<B> input = term.x.gradient;
+  if (term.weight.gradient) {
+    using destination = typename training<B>::destination;
+    const auto [dw, started] = weight.rows() == term.weight.rows()
+                                   ? ctx.open(term.weight.gradient)
+                                   : destination{ctx.open_zeroed(term.weight.gradient), true};
+    ctx.device().gemm({.rows = weight.rows(), .cols = weight.cols(), .depth = dy.rows(), .accumulate = started},
+                      term.x.values().stack().transpose(), dy.values().stack(),
+                      dw.row_range(term.first_row, weight.rows()).stack());
+  }
+  term.x = {};  // its memory can now hold its gradient
+  if (input) {
+    const auto [dx, started] = ctx.open(input);
+    ctx.device().gemm({.rows = dy.rows(), .cols = weight.rows(), .depth = weight.cols(), .accumulate = started},
+                      dy.values().stack(), weight.values().stack().transpose(), dx.stack());
+  }
+}
+
+}  // namespace detail
+
+/// y = activate(the sum of the terms + b). `bias` is [1, out] or empty.
+template <activation F = fn::identity, backend B, std::size_t Count>
+  requires(Count > 0)
+tensor<B, 2> linear(pass<B> auto& ctx, std::array<linear_term<B>, Count> terms, const tensor<B, 2>& bias = {},
+                    F activate = {}) {
+  auto y = ctx.empty(shape{terms[0].x.rows(), terms[0].weight.cols()});
+  require(!bias || bias.shape() == shape{1, y.cols()}, "linear: the bias ", bias.shape(), " does not fit the weight ",
+          terms[0].weight.shape());
+  for (const linear_term<B>& term : terms) detail::add_term(ctx, term, y.writable(), &term != terms.data());
   if (bias) {
     assign(ctx.device(), y.writable(), activate.value(each(y) + formula::per_column(bias.data())));
   } else if constexpr (!std::same_as<F, fn::identity>) {
     assign(ctx.device(), y.writable(), activate.value(each(y)));
   }
 
-  ctx.record(
-      y, {x.gradient, weight.gradient, bias.gradient},
-      [=, x = x.matrix(), y = keep_for<F>(y), input = x.gradient, db = bias.gradient](auto& back, auto dy) mutable {
-        undo_activation(back, activate, std::exchange(y, {}), dy);
-        if (db) back.give(db, back.sum_columns(dy.shape(), each(dy)));
-        if (weight.gradient) {
-          const auto [dw, started] = back.open(weight.gradient);
-          back.device().gemm({.rows = sizes.depth, .cols = sizes.cols, .depth = sizes.rows, .accumulate = started},
-                             x.values().stack().transpose(), dy.values().stack(), dw.stack());
-        }
-        x = {};  // its memory can now hold its gradient
-        if (input) {
-          const auto [dx, started] = back.open(input);
-          back.device().gemm({.rows = sizes.rows, .cols = sizes.depth, .depth = sizes.cols, .accumulate = started},
-                             dy.values().stack(), weight.values().stack().transpose(), dx.stack());
-        }
-      });
+  [&]<std::size_t... I>(std::index_sequence<I...>) {
+    ctx.record(y, {terms[I].x.gradient..., terms[I].weight.gradient..., bias.gradient},
+               [terms, activate, y = keep_for<F>(y), db = bias.gradient](auto& back, auto dy) mutable {
+                 undo_activation(back, activate, std::exchange(y, {}), dy);
+                 if (db) back.give(db, back.sum_columns(dy.shape(), each(dy)));
+                 for (linear_term<B>& term : terms) detail::undo_term(back, std::move(term), dy);
+               });
+  }(std::make_index_sequence<Count>{});
   return y;
+}
+
+/// The layer on `parts` side by side, without joining them: a part that needs no gradient costs none.
+template <activation F = fn::identity, backend B, std::size_t Count>
+tensor<B, 2> linear(pass<B> auto& ctx, const std::array<tensor<B, 2>, Count>& parts, const tensor<B, 2>& weight,
+                    const tensor<B, 2>& bias = {}, F activate = {}) {
+  std::array<linear_term<B>, Count> terms;
+  index_t width = 0;
+  for (std::size_t i = 0; i < Count; ++i) terms[i] = {parts[i], weight, std::exchange(width, width + parts[i].cols())};
+  require(width == weight.rows(), "linear: the inputs are ", width, " wide in all, and should be ", weight.rows());
+  return linear(ctx, std::move(terms), bias, activate);
+}
+
+/// y = activate(x W + b) over the last axis. `weight` is [in, out]; `bias` is [1, out] or empty.
+template <activation F = fn::identity, backend B, std::size_t Rank>
+  requires(Rank > 0)
+tensor<B, Rank> linear(pass<B> auto& ctx, const tensor<B, Rank>& x, const tensor<B, 2>& weight,
+                       const tensor<B, 2>& bias = {}, F activate = {}) {
+  require(x.cols() == weight.rows(), "linear: the input ", x.shape(), " should be ", weight.rows(), " wide");
+  const auto y =
+      linear(ctx, std::array{linear_term<B>{x.regrouped(shape{x.rows(), x.cols()}), weight}}, bias, activate);
+  return y.regrouped(x.shape().with(Rank - 1, weight.cols()));
 }
 
 struct matmul_options {
@@ -47,6 +107,43 @@ struct matmul_options {
   bool transpose_right = false;
   double scale = 1;
 };
+
+namespace detail {
+
+/// Where a tensor's stack of factors lies within it.
+struct stacking {
+  index_t rows_apart;
+  index_t cols_apart;
+  bool transposed = false;
+
+  template <class T>
+  matrices<T> operator()(view<T> of) const {
+    return {of.data, of.stride, rows_apart * of.stride + cols_apart, transposed};
+  }
+};
+
+template <backend B, std::size_t Rank>
+tensor<B, Rank> multiply_stacks(pass<B> auto& ctx, const product& sizes, const tensor<B, Rank>& a, stacking in_a,
+                                const tensor<B, Rank>& b, stacking in_b, shape<Rank> extents, stacking in_y) {
+  auto y = ctx.empty(extents);
+  ctx.device().gemm(sizes, in_a(a.values()), in_b(b.values()), in_y(y.writable()));
+  ctx.record(y, {a.gradient, b.gradient}, [=](auto& back, auto dy) {
+    // Adds p q to the gradient of a factor; one that is stored transposed gets q' p'.
+    const auto add_product = [&](sink<B> to, stacking within, auto p, auto q, index_t rows, index_t cols,
+                                 index_t depth) {
+      if (!to) return;
+      const auto [dx, started] = back.open(to);
+      const bool transposed = std::exchange(within.transposed, false);
+      back.device().gemm({transposed ? cols : rows, transposed ? rows : cols, depth, sizes.batch, sizes.scale, started},
+                         transposed ? q.transpose() : p, transposed ? p.transpose() : q, within(dx));
+    };
+    add_product(a.gradient, in_a, in_y(dy.values()), in_b(b.values()).transpose(), sizes.rows, sizes.depth, sizes.cols);
+    add_product(b.gradient, in_b, in_a(a.values()).transpose(), in_y(dy.values()), sizes.depth, sizes.cols, sizes.rows);
+  });
+  return y;
+}
+
+}  // namespace detail
 
 /// scale * a b over the last two axes, for each entry of the axes before them.
 template <backend B, std::size_t Rank>
@@ -66,27 +163,30 @@ tensor<B, Rank> matmul(pass<B> auto& ctx, const tensor<B, Rank>& a, const tensor
   require(resized(a.shape(), 0, 0) == resized(b.shape(), 0, 0) &&
               sizes.depth == b.extent(options.transpose_right ? cols_axis : rows_axis),
           "matmul: ", a.shape(), " and ", b.shape(), " do not fit");
-  const auto factor = [](const tensor<B, Rank>& x, bool transposed) {
-    const auto stack = x.values().stack(x.extent(rows_axis));
-    return transposed ? stack.transpose() : stack;
-  };
-  const auto left = factor(a, options.transpose_left);
-  const auto right = factor(b, options.transpose_right);
-  auto y = ctx.empty(resized(a.shape(), sizes.rows, sizes.cols));
-  ctx.device().gemm(sizes, left, right, y.writable().stack(sizes.rows));
+  return detail::multiply_stacks(ctx, sizes, a, {a.extent(rows_axis), 0, options.transpose_left}, b,
+                                 {b.extent(rows_axis), 0, options.transpose_right},
+                                 resized(a.shape(), sizes.rows, sizes.cols), {sizes.rows, 0});
+}
 
-  ctx.record(y, {a.gradient, b.gradient}, [=](auto& back, auto dy) {
-    // Adds p q to the gradient of a factor; one that is stored transposed gets q' p'.
-    const auto add_product = [&](const tensor<B, Rank>& x, bool transposed, auto p, auto q, index_t depth) {
-      if (!x.gradient) return;
-      const auto [dx, started] = back.open(x.gradient);
-      back.device().gemm({x.extent(rows_axis), x.cols(), depth, sizes.batch, sizes.scale, started},
-                         transposed ? q.transpose() : p, transposed ? p.transpose() : q, dx.stack(x.extent(rows_axis)));
-    };
-    add_product(a, left.transposed, dy.values().stack(sizes.rows), right.transpose(), sizes.cols);
-    add_product(b, right.transposed, left.transpose(), dy.values().stack(sizes.rows), sizes.rows);
-  });
-  return y;
+/// a b, with its inner axis cut into `heads` parts whose products are kept apart, each below the one before.
+template <backend B>
+tensor<B, 2> matmul_by_head(pass<B> auto& ctx, const tensor<B, 2>& a, const tensor<B, 2>& b, index_t heads) {
+  require(a.cols() == b.rows() && heads > 0 && a.cols() % heads == 0, "matmul_by_head: ", a.shape(), " and ", b.shape(),
+          " do not fit in ", heads, " heads");
+  const product sizes{.rows = a.rows(), .cols = b.cols(), .depth = a.cols() / heads, .batch = heads};
+  return detail::multiply_stacks(ctx, sizes, a, {0, sizes.depth}, b, {sizes.depth, 0},
+                                 shape{heads * sizes.rows, sizes.cols}, {sizes.rows, 0});
+}
+
+/// scale * a b' in the same way, but with the heads' products side by side.
+template <backend B>
+tensor<B, 2> match_by_head(pass<B> auto& ctx, const tensor<B, 2>& a, const tensor<B, 2>& b, index_t heads,
+                           double scale = 1) {
+  require(a.cols() == b.cols() && heads > 0 && a.cols() % heads == 0, "match_by_head: ", a.shape(), " and ", b.shape(),
+          " do not fit in ", heads, " heads");
+  const product sizes{.rows = a.rows(), .cols = b.rows(), .depth = a.cols() / heads, .batch = heads, .scale = scale};
+  return detail::multiply_stacks(ctx, sizes, a, {0, sizes.depth}, b, {0, sizes.depth, true},
+                                 shape{sizes.rows, heads * sizes.cols}, {0, sizes.cols});
 }
 
 }  // namespace anomlet::ops

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <anomlet/train/model.hpp>
+#include <anomlet/train/registry.hpp>
 #include <memory>
 
 namespace anomlet::train {
@@ -61,12 +62,5 @@ struct family {
     return find(recipe_name).build(request);
   }
 };
-
-/// The program's family on each back end that it was built for, such as "cpu" or "cuda/tf32".
-/// The source files that `anomlet_add_model` generates fill it.
-inline std::map<std::string, family (*)()>& registered_families() {
-  static std::map<std::string, family (*)()> families;
-  return families;
-}
 
 }  // namespace anomlet::train

@@ -71,13 +71,7 @@ class runner final : public model {
   const loss_report& trial(std::span<const index_t> bags) override { return prepared().trial(bags); }
 
  private:
-  [[nodiscard]] B device() const {
-    if constexpr (B::host_accessible) {
-      return B(request_.threads);
-    } else {
-      return B();
-    }
-  }
+  [[nodiscard]] B device() const { return make_device<B>(request_.threads); }
 
   stepper<B, Model>& prepared() {
     if (!stepper_) fail("call prepare_training first");

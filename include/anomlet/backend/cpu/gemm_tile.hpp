@@ -36,22 +36,25 @@ struct gemm_tile {
   const char* upcoming;
   index_t upcoming_step;
 
-  template <index_t Rows = max_rows>
+  template <index_t Rows = max_rows, index_t Width = width>
   void run() const {
-    if constexpr (Rows > 1) {
+    if constexpr (Rows > 1 && Width == width) {
       if (rows < Rows) return run<Rows - 1>();
     }
-    multiply<Rows>();
+    if constexpr (Width > 1) {
+      if (cols <= (Width - 1) * lanes) return run<Rows, Width - 1>();
+    }
+    multiply<Rows, Width>();
   }
 
  private:
-  template <index_t Rows>
+  template <index_t Rows, index_t Width>
   [[gnu::noinline]] void multiply() const {
-    packet sums[Rows][width];
+    packet sums[Rows][Width];
     ANOMLET_UNROLL
     for (index_t row = 0; row < Rows; ++row) {
       ANOMLET_UNROLL
-      for (index_t p = 0; p < width; ++p) {
+      for (index_t p = 0; p < Width; ++p) {
         sums[row][p] = packet(0);
         __builtin_prefetch(out + row * out_stride + p * lanes, 1);
       }
@@ -60,14 +63,14 @@ struct gemm_tile {
     const T* b = panel;
     const char* ahead = upcoming;
     const auto rank_one_update = [&]() __attribute__((always_inline)) {
-      packet right[width];
+      packet right[Width];
       ANOMLET_UNROLL
-      for (index_t p = 0; p < width; ++p) right[p] = packet::load(b + p * lanes);
+      for (index_t p = 0; p < Width; ++p) right[p] = packet::load(b + p * lanes);
       ANOMLET_UNROLL
       for (index_t row = 0; row < Rows; ++row) {
         const packet factor = packet(a[row * left_row_step]);
         ANOMLET_UNROLL
-        for (index_t p = 0; p < width; ++p) sums[row][p] = multiply_add(factor, right[p], sums[row][p]);
+        for (index_t p = 0; p < Width; ++p) sums[row][p] = multiply_add(factor, right[p], sums[row][p]);
       }
       a += left_depth_step;
       b += max_cols;
@@ -81,28 +84,23 @@ struct gemm_tile {
     }
     for (; k > 0; --k) rank_one_update();
 
-    // A narrow tile goes through a full-width copy, so that every element is rounded the same way.
-    T edge[Rows * max_cols];
-    const bool narrow = cols < max_cols;
-    T* const target = narrow ? edge : out;
-    const index_t stride = narrow ? max_cols : out_stride;
-    if (narrow && accumulate) {
-      std::fill_n(edge, Rows * max_cols, T{0});
-      for (index_t row = 0; row < Rows; ++row) std::copy_n(out + row * out_stride, cols, edge + row * max_cols);
-    }
     const packet factor = packet(scale);
     const bool add = accumulate;
+    const index_t tail = cols - (Width - 1) * lanes;
+    T* const target = out;
+    const index_t stride = out_stride;
     ANOMLET_UNROLL
     for (index_t row = 0; row < Rows; ++row) {
       ANOMLET_UNROLL
-      for (index_t p = 0; p < width; ++p) {
+      for (index_t p = 0; p < Width; ++p) {
         T* const place = target + row * stride + p * lanes;
-        const packet before = add ? packet::load(place) : packet(0);
-        multiply_add(sums[row][p], factor, before).store(place);
+        if (p + 1 < Width || tail == lanes) {
+          multiply_add(sums[row][p], factor, add ? packet::load(place) : packet(0)).store(place);
+        } else {
+          multiply_add(sums[row][p], factor, add ? packet::load_first(place, tail) : packet(0))
+              .store_first(place, tail);
+        }
       }
-    }
-    if (narrow) {
-      for (index_t row = 0; row < Rows; ++row) std::copy_n(edge + row * max_cols, cols, out + row * out_stride);
     }
   }
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <anomlet/core/config.hpp>
 #include <atomic>
 #include <cstdint>
@@ -43,19 +44,36 @@ inline int default_threads() {
 }
 
 /// The library's one parallel loop; it takes a function pointer so that it is compiled once.
-inline void run_tasks(int threads, index_t tasks, const void* state, void (*run)(const void*, index_t, int)) {
-  std::atomic<index_t> next{0};
-  const auto work = [&](int worker) {
-    const flush_denormals mode;
-    for (index_t task = 0; (task = next.fetch_add(1, std::memory_order_relaxed)) < tasks;) run(state, task, worker);
-  };
-  if (threads == 1 || tasks <= 1) return work(0);
+///
+/// Each worker starts on a run of tasks of its own, and then helps the others. So consecutive kernels mostly give a
+/// core the rows that are already in its cache.
+inline void run_tasks([[maybe_unused]] int threads, index_t tasks, const void* state,
+                      void (*run)(const void*, index_t, int)) {
 #if defined(_OPENMP)
+  if (threads > 1 && tasks > 1) {
+    struct alignas(64) counter {
+      std::atomic<index_t> next;
+    };
+    constexpr int most_runs = 32;
+    const int runs = std::min(threads, most_runs);
+    counter counters[most_runs];
+    for (int i = 0; i < runs; ++i) counters[i].next.store(tasks * i / runs, std::memory_order_relaxed);
 #pragma omp parallel num_threads(threads)
-  work(omp_get_thread_num());
-#else
-  work(0);
+    {
+      const flush_denormals mode;
+      const int worker = omp_get_thread_num();
+      for (int visited = 0; visited < runs; ++visited) {
+        const int own = (worker + visited) % runs;
+        const index_t end = tasks * (own + 1) / runs;
+        for (index_t task = 0; (task = counters[own].next.fetch_add(1, std::memory_order_relaxed)) < end;)
+          run(state, task, worker);
+      }
+    }
+    return;
+  }
 #endif
+  const flush_denormals mode;
+  for (index_t task = 0; task < tasks; ++task) run(state, task, 0);
 }
 
 /// Calls `body(task, worker)` for each task in [0, tasks), where worker < threads. `body` must not throw.

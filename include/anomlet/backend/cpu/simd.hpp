@@ -8,8 +8,8 @@
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #endif
 
-#include <Eigen/Core>
 #include <algorithm>
+#include <anomlet/core/eigen.hpp>
 #include <anomlet/core/random.hpp>
 #include <limits>
 #include <unsupported/Eigen/SpecialFunctions>
@@ -35,6 +35,22 @@ struct simd {
   ANOMLET_KERNEL static simd load(const T* from) { return of(packets::ploadu<packet>(from)); }
   ANOMLET_KERNEL void store(T* to) const { packets::pstoreu(to, raw); }
 
+#if defined(EIGEN_VECTORIZE_AVX512)
+  ANOMLET_KERNEL static simd load_first(const T* from, index_t count) {
+    if constexpr (std::is_same_v<T, float>) {
+      return of(_mm512_maskz_loadu_ps(static_cast<__mmask16>((1U << count) - 1), from));
+    } else {
+      return of(_mm512_maskz_loadu_pd(static_cast<__mmask8>((1U << count) - 1), from));
+    }
+  }
+  ANOMLET_KERNEL void store_first(T* to, index_t count) const {
+    if constexpr (std::is_same_v<T, float>) {
+      _mm512_mask_storeu_ps(to, static_cast<__mmask16>((1U << count) - 1), raw);
+    } else {
+      _mm512_mask_storeu_pd(to, static_cast<__mmask8>((1U << count) - 1), raw);
+    }
+  }
+#else
   [[gnu::noinline]] static simd load_first(const T* from, index_t count) {
     T values[lanes] = {};
     std::copy_n(from, count, values);
@@ -45,6 +61,7 @@ struct simd {
     store(values);
     std::copy_n(values, count, to);
   }
+#endif
 
   ANOMLET_KERNEL friend simd operator+(simd a, simd b) { return of(packets::padd(a.raw, b.raw)); }
   ANOMLET_KERNEL friend simd operator-(simd a, simd b) { return of(packets::psub(a.raw, b.raw)); }
@@ -128,6 +145,18 @@ struct cursor {
       values[lane] = random::uniform<T>(key, first + static_cast<std::uint32_t>(lane));
     }
     return value::load(values);
+  }
+  /// `function` of each lane's own scalars, for maths that needs more precision than a packet has.
+  ANOMLET_KERNEL static value by_lane(const auto& function, value a, value b) {
+    T left[value::lanes];
+    T right[value::lanes];
+    a.store(left);
+    b.store(right);
+#if defined(_OPENMP)
+#pragma omp simd simdlen(value::lanes)
+#endif
+    for (int lane = 0; lane < value::lanes; ++lane) left[lane] = function(left[lane], right[lane]);
+    return value::load(left);
   }
   /// `x` with the lanes past the row's end set to `outside`.
   [[nodiscard]] ANOMLET_KERNEL value inside(value x, value outside = T{0}) const {

@@ -80,6 +80,9 @@ struct cursor {
   [[nodiscard]] ANOMLET_KERNEL value uniform(std::uint64_t key) const {
     return value::generate([&](int i) { return random::uniform<T>(key, static_cast<std::uint32_t>(col + i)); });
   }
+  ANOMLET_KERNEL static value by_lane(const auto& function, value a, value b) {
+    return value::generate([&](int i) { return function(a.lane[i], b.lane[i]); });
+  }
   /// Combines `total` with each value that is inside the row.
   template <class Combine>
   [[nodiscard]] ANOMLET_KERNEL T fold(Combine combine, T total, value x) const {

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "model.hpp"
+
+namespace tgn {
+
+/// A small model after JODIE (Kumar et al., 2019): a plain recurrent cell, and no neighbours. A node's embedding is its
+/// memory, drifted by the time since its last write. Times enter as log(1 + t) / 16, so no statistics are needed.
+template <backend B>
+struct jodie {
+  index_t width;
+  index_t feature_width;
+  nn::linear<B, fn::tanh> remember;
+  nn::linear<B> drift;
+  stream::merge_layer<B> judge;
+
+  jodie(nn::initialiser& init, const options& with)
+      : width(with.width),
+        feature_width(with.feature_width),
+        remember(init, 2 * width + feature_width + 1, width),
+        drift(init, 1, width, nn::with_bias::no),
+        judge(init, width, width, width, 1) {}
+
+  tensor<B, 2> update(pass<B> auto& ctx, const stream::messages<B>& mail) const {
+    return remember(ctx, std::array{mail.own, mail.partner, mail.features, scaled(ctx, mail.elapsed)});
+  }
+
+  tensor<B, 2> embed(pass<B> auto& ctx, const stream::neighbourhoods<B>& nodes) const {
+    return ops::multiply(ctx, nodes.own, ops::scale(ctx, drift(ctx, scaled(ctx, nodes.elapsed)), 1, 1));
+  }
+
+  tensor<B, 2> head(pass<B> auto& ctx, const tensor<B, 2>& source, const tensor<B, 2>& target) const {
+    return judge(ctx, source, target);
+  }
+
+  void visit(auto member) {
+    member("remember", remember);
+    member("drift", drift);
+    member("affinity_score", judge);
+  }
+
+ private:
+  static tensor<B, 2> scaled(pass<B> auto& ctx, std::span<const double> times) {
+    const auto on_device = ctx.upload(times);
+    return ctx.evaluate(shape{times.size(), 1},
+                        formula::log(1 + formula::abs(formula::per_row(on_device.data()))) / 16);
+  }
+};
+
+}  // namespace tgn

@@ -1,0 +1,266 @@
+#pragma once
+
+#include <anomlet/data/event_columns.hpp>
+#include <anomlet/io/npy.hpp>
+#include <anomlet/stream/node_names.hpp>
+#include <memory>
+#include <numeric>
+
+namespace anomlet::data {
+
+enum class date_order : std::uint8_t { month_first, day_first };
+
+struct event_options {
+  std::string columns{};              // a role for each column, in place of the header's
+  std::optional<date_order> dates{};  // for dates such as 01/02/2024, where no row of the file settles it
+  bool drop_bad_rows = false;
+};
+
+/// The events of a file. It cannot be copied, since they point into its features.
+struct event_file {
+  std::string source;
+  std::vector<stream::event> events;  // sorted stably by time
+  std::vector<index_t> rows;          // each one's place among the file's events
+  std::unique_ptr<std::vector<float>> features = std::make_unique<std::vector<float>>();
+  index_t feature_width = 0;
+  index_t nodes = 0;
+  bool labelled = false;
+  index_t dropped = 0;
+  std::string first_dropped;  // the reason
+};
+
+namespace detail {
+
+class event_reader {
+ public:
+  event_reader(const io::path& file, event_options options) : options_(std::move(options)), file_(file) {
+    read_.source = file.string();
+  }
+
+  event_file read() && {
+    std::ifstream in = io::open(file_);
+    const auto extension = io::lower(file_.extension().string());
+    require(extension != ".zip" && extension != ".gz", read_.source, ": unpack this archive first");
+    io::for_each_line(in, read_.source, [this](const io::text_line& line) {
+      if (is_comment(line.text)) return;
+      if (!columns_.roles.empty()) return add(line);
+      opening_.emplace_back(line.text);
+      opening_numbers_.push_back(line.number);
+      if (opening_.size() == 256) start();
+    });
+    if (columns_.roles.empty()) start();
+    require(!words_as_labels_ || normal_words_ > 0, read_.source,
+            ": no label is one that means normal: 0, -, normal, benign, false or no");
+    settle_dates();
+    attach_features();
+    sort();
+    read_.nodes = names_.size();
+    return std::move(read_);
+  }
+
+ private:
+  struct problem {
+    index_t count = 0;
+    std::string first;
+  };
+
+  void start() {
+    columns_ = find_event_columns(opening_, options_.columns, read_.source);
+    read_.labelled = columns_.has(column::label);
+    read_.feature_width = std::ranges::count(columns_.roles, column::feature);
+    for (std::size_t i = columns_.first_row; i < opening_.size(); ++i)
+      add({read_.source, opening_numbers_[i], opening_[i]});
+  }
+
+  void add(const io::text_line& line) {
+    const std::size_t features_before = read_.features->size();
+    const std::string trouble = parse(line);
+    if (trouble.empty()) return;
+    read_.features->resize(features_before);
+    drop(1, message(line, ": ", trouble));
+  }
+
+  void drop(index_t count, const std::string& reason) {
+    require(options_.drop_bad_rows, reason, "; --drop-bad-rows leaves such rows out");
+    if (read_.dropped == 0) read_.first_dropped = reason;
+    read_.dropped += count;
+  }
+
+  /// Returns what is wrong with the line, if anything.
+  std::string parse(const io::text_line& line) {
+    const auto fields = io::split_fields(line.text, columns_.separator);
+    if (fields.size() > columns_.roles.size())
+      return message("it has ", fields.size(), " columns, not ", columns_.roles.size());
+    stream::event next;
+    io::date_readings time;
+    std::array<std::string_view, 2> ends;
+    std::optional<double> feature_row;
+    std::string_view time_text;
+    for (std::size_t i = 0; i < columns_.roles.size(); ++i) {
+      const column role = columns_.roles[i];
+      if (role == column::ignored) continue;
+      if (i >= fields.size() || fields[i].empty()) return message("column ", i + 1, " is empty");
+      const std::string_view field = fields[i];
+      const auto bad = [&](const char* wanted) {
+        return message(io::excerpt(field), " in column ", i + 1, " is not ", wanted);
+      };
+      if (role == column::source || role == column::target) {
+        if (field == "NaN" || field == "nan") return bad("a node");
+        ends[role == column::source ? 0 : 1] = field;
+      } else if (role == column::time) {
+        if (!(time = moment(time_text = field))) return bad("a time or a valid date");
+      } else if (role == column::label) {
+        const std::optional<bool> label = label_in(field);
+        if (!label) return bad("a label: 0, 1 or a name");
+        next.anomalous = *label;
+      } else if (const std::optional<double> value = number(field); !value) {
+        return bad("a finite number within +-1e15");
+      } else if (role == column::feature) {
+        read_.features->push_back(static_cast<float>(*value));
+      } else {
+        feature_row = value;
+      }
+    }
+    next.source = node(ends[0], false);
+    next.target = node(ends[1], columns_.two_sided);
+    keep_time(next, time, line, time_text);
+    if (feature_row) feature_rows_.push_back(*feature_row);
+    read_.events.push_back(next);
+    return {};
+  }
+
+  [[nodiscard]] std::optional<double> number(std::string_view field, double limit = stream::largest_feature) const {
+    // Where commas separate the columns, one within a number groups its digits.
+    const std::optional<double> value =
+        columns_.separator == ',' && field.find(',') != std::string_view::npos ? std::nullopt : io::parse_number(field);
+    return value && std::abs(*value) <= limit ? value : std::nullopt;
+  }
+
+  io::date_readings moment(std::string_view field) {
+    if (field != last_time_text_) {
+      const std::optional<double> plain = number(field, 1e19);
+      last_time_ = plain ? io::date_readings{plain, plain} : io::parse_date(field);
+      last_time_text_ = field;
+    }
+    return last_time_;
+  }
+
+  std::optional<bool> label_in(std::string_view field) {
+    if (field != "-") {
+      if (const std::optional<double> value = io::parse_number(field)) {
+        return value == 0 || value == 1 ? std::optional(value == 1) : std::nullopt;
+      }
+    }
+    const std::string word = io::lower(io::trim(field, "."));
+    const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
+      return std::ranges::count(words, word) > 0;
+    };
+    if (is_one_of({"", "?", "na", "n/a", "#n/a", "null", "none", "unknown"})) return std::nullopt;
+    const bool normal = is_one_of({"-", "normal", "benign", "false", "no", "n", "f"});
+    words_as_labels_ = true;
+    normal_words_ += normal ? 1 : 0;
+    return !normal;
+  }
+
+  stream::node_t node(std::string_view name, bool other_side) {
+    // pandas writes a column of whole numbers as 7.0 once it has held a gap.
+    if (name.ends_with(".0") && name.find_first_not_of("0123456789") == name.size() - 2) name.remove_suffix(2);
+    return other_side ? names_('\n' + std::string(name)) : names_(name);
+  }
+
+  /// Events hold the month-first reading. The other is kept only once some row's two readings differ.
+  void keep_time(stream::event& next, const io::date_readings& time, const io::text_line& line, std::string_view text) {
+    next.time = time.month_first.value_or(std::nan(""));
+    if (time.month_first != time.day_first && first_unclear_.empty()) {
+      first_unclear_ = message(line, ": ", io::excerpt(text));
+      for (const stream::event& earlier : read_.events) day_first_times_.push_back(earlier.time);
+    }
+    if (!first_unclear_.empty()) day_first_times_.push_back(time.day_first.value_or(std::nan("")));
+    if (time.month_first && time.day_first) return;
+    problem& refused = refused_by_[time.month_first ? 1 : 0];
+    if (refused.count++ == 0) {
+      refused.first = message(line, ": ", io::excerpt(text), " is not a date with the ",
+                              time.month_first ? "day" : "month", " first, as the others are");
+    }
+  }
+
+  void settle_dates() {
+    if (first_unclear_.empty()) return;
+    require(options_.dates || refused_by_[0].count != refused_by_[1].count, first_unclear_,
+            " could have its month or its day first; say which with --dates month-first or day-first");
+    const bool day_first =
+        options_.dates ? options_.dates == date_order::day_first : refused_by_[1].count < refused_by_[0].count;
+    for (std::size_t i = 0; day_first && i < read_.events.size(); ++i) read_.events[i].time = day_first_times_[i];
+    if (const problem& refused = refused_by_[day_first ? 1 : 0]; refused.count > 0) drop(refused.count, refused.first);
+  }
+
+  /// TGN's and DyGLib's ml_x.csv has its features in ml_x.npy, at the rows that its `idx` column gives.
+  void attach_features() {
+    const io::path beside = io::path(file_).replace_extension(".npy");
+    std::optional<io::npy_header> header;
+    if (read_.feature_width == 0 && !feature_rows_.empty() && std::filesystem::exists(beside)) {
+      std::ifstream in = io::open(beside);
+      header = io::read_npy_header(in, beside.string());
+      // Anything else of that name, such as scores, is not features.
+      if (header->extents.size() == 2) {
+        require(!header->fortran_order, beside.string(), ": save these features in C order");
+        *read_.features = io::read_npy_values<float>(in, *header, beside.string());
+        read_.feature_width = header->extents[1];
+      } else {
+        header.reset();
+      }
+    }
+    for (std::size_t i = 0; i < read_.events.size() && read_.feature_width > 0; ++i) {
+      const double row = header ? feature_rows_[i] : static_cast<double>(i);
+      if (header && !(row >= 0 && row < static_cast<double>(header->extents[0]) && row == std::floor(row))) {
+        fail(read_.source, ": an event has idx ", row, ", but ", beside.string(), " has ", header->extents[0], " rows");
+      }
+      const std::span own(read_.features->data() + static_cast<index_t>(row) * read_.feature_width,
+                          static_cast<std::size_t>(read_.feature_width));
+      read_.events[i].features = own.data();
+      if (header && !std::ranges::all_of(own, [](float value) { return std::abs(value) <= stream::largest_feature; })) {
+        drop(1, message(beside.string(), ", row ", static_cast<index_t>(row),
+                        ": a feature is not a finite number within +-1e15"));
+        read_.events[i].time = std::nan("");
+      }
+    }
+  }
+
+  void sort() {
+    std::vector<stream::event>& events = read_.events;
+    std::erase_if(events, [](const stream::event& each) { return each.time != each.time; });
+    require(!events.empty(), read_.source, ": it holds no events; ", read_.first_dropped);
+    read_.rows.resize(events.size());
+    std::iota(read_.rows.begin(), read_.rows.end(), 0);
+    if (std::ranges::is_sorted(events, {}, &stream::event::time)) return;
+    std::ranges::stable_sort(read_.rows, {}, [at = events.data()](index_t row) { return at[row].time; });
+    std::vector<stream::event> sorted(events.size());
+    std::ranges::transform(read_.rows, sorted.begin(), [at = events.data()](index_t row) { return at[row]; });
+    events = std::move(sorted);
+  }
+
+  event_options options_;
+  io::path file_;
+  event_file read_;
+  std::vector<std::string> opening_;  // the lines that the columns are found from
+  std::vector<index_t> opening_numbers_;
+  event_columns columns_;
+  stream::node_names names_;
+  std::vector<double> feature_rows_;
+  bool words_as_labels_ = false;
+  index_t normal_words_ = 0;
+  std::string last_time_text_;
+  io::date_readings last_time_;
+  std::string first_unclear_;
+  std::vector<double> day_first_times_;
+  std::array<problem, 2> refused_by_;  // the month-first and the day-first reading
+};
+
+}  // namespace detail
+
+/// Reads an edge list: docs/files.md gives the forms.
+inline event_file read_events(const io::path& file, event_options options = {}) {
+  return detail::event_reader(file, std::move(options)).read();
+}
+
+}  // namespace anomlet::data

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <anomlet/ops/elementwise.hpp>
+#include <anomlet/ops/reduce.hpp>
+
+// Losses on logits that have a label each, as events do.
+namespace anomlet::losses {
+
+/// The mean of w y softplus(-x) + (1 - y) softplus(x) over logits x and labels y of 0 or 1: PyTorch's
+/// `binary_cross_entropy_with_logits` with `pos_weight` w. Each of `weights`, if given, scales its own term.
+template <backend B>
+tensor<B, 0> weighted_bce(pass<B> auto& ctx, const tensor<B, 1>& logits, const tensor<B, 1>& labels,
+                          double positive_weight = 1, const tensor<B, 1>& weights = {}) {
+  require(labels.shape() == logits.shape(), "weighted_bce: ", labels.size(), " labels for ", logits.size(), " logits");
+  const auto against = ops::multiply(ctx, logits, ctx.evaluate(labels.shape(), 1 - 2 * each(labels)));
+  const auto by_class = ctx.evaluate(labels.shape(), 1 + (positive_weight - 1) * each(labels));
+  const auto terms = ops::multiply(ctx, ops::softplus(ctx, against), by_class);
+  return ops::mean_all(ctx, weights ? ops::multiply(ctx, terms, weights) : terms);
+}
+
+/// The mean of softplus(negative - positive) over every pair, or zero if there is none.
+template <backend B>
+tensor<B, 0> pairwise_logistic(pass<B> auto& ctx, const tensor<B, 1>& positives, const tensor<B, 1>& negatives) {
+  if (positives.size() * negatives.size() == 0) return ctx.evaluate(shape<0>{}, 0);
+  return ops::mean_all(ctx, ops::softplus(ctx, ops::pairwise_difference(ctx, negatives, positives)));
+}
+
+}  // namespace anomlet::losses

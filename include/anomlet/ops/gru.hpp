@@ -1,0 +1,45 @@
+#pragma once
+
+#include <anomlet/ops/elementwise.hpp>
+
+namespace anomlet::ops {
+
+/// A GRU's gates, from the projections of its input and its state, each [rows, 3 width] in PyTorch's order:
+///   r = sigmoid(input_r + state_r), z = sigmoid(input_z + state_z), n = tanh(input_n + r state_n)
+///   y = n + z (state - n)
+template <backend B>
+tensor<B, 2> gru_gates(pass<B> auto& ctx, const tensor<B, 2>& from_input, const tensor<B, 2>& from_state,
+                       const tensor<B, 2>& state) {
+  const index_t width = state.cols();
+  require(from_input.shape() == shape{state.rows(), 3 * width} && from_state.shape() == from_input.shape(),
+          "gru_gates: ", from_input.shape(), " and ", from_state.shape(), " should be three times ", state.shape());
+  const auto third = [width](const tensor<B, 2>& of, index_t part) {
+    return of.writable().column_range(part * width, width);
+  };
+  const auto term = [third](const tensor<B, 2>& of, index_t part) { return formula::each(third(of, part)); };
+  const auto gates = ctx.empty(from_input.shape());
+  const auto sigmoids = [width](const tensor<B, 2>& of) { return of.writable().column_range(0, 2 * width); };
+  assign(ctx.device(), sigmoids(gates),
+         fn::sigmoid::value(formula::each(sigmoids(from_input)) + formula::each(sigmoids(from_state))));
+  const auto r = term(gates, 0);
+  const auto z = term(gates, 1);
+  const auto n = term(gates, 2);
+  assign(ctx.device(), third(gates, 2), fn::tanh::value(term(from_input, 2) + r * term(from_state, 2)));
+  auto y = ctx.evaluate(state.shape(), n + z * (each(state) - n));
+
+  ctx.record(y, {from_input.gradient, from_state.gradient, state.gradient},
+             [=, dinput = from_input.gradient](auto& back, auto dy) {
+               const auto sums = back.empty(gates.shape());  // the gradients of what the three gates are given
+               assign(back.device(), third(sums, 2), fn::tanh::chain_from_output(n, each(dy) * (1 - z)));
+               assign(back.device(), third(sums, 1), fn::sigmoid::chain_from_output(z, each(dy) * (each(state) - n)));
+               assign(back.device(), third(sums, 0),
+                      fn::sigmoid::chain_from_output(r, term(sums, 2) * term(from_state, 2)));
+               back.give(state.gradient, each(dy) * z);
+               back.give(dinput, each(sums));
+               assign(back.device(), third(sums, 2), term(sums, 2) * r);
+               back.give(from_state.gradient, sums);
+             });
+  return y;
+}
+
+}  // namespace anomlet::ops

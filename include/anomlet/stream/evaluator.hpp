@@ -1,0 +1,83 @@
+#pragma once
+
+#include <anomlet/stream/network.hpp>
+
+namespace anomlet::stream {
+
+/// Carries out the parts of a plan with a network, on one device.
+template <backend B, memory_network<B> Net>
+class evaluator {
+ public:
+  inference<B> ctx;
+
+  evaluator(const Net& net, B device) : ctx(std::move(device)), net_(&net) {}
+
+  void add_features(const tables<B>& to, arriving_features& arriving) {
+    auto& [rows, values] = arriving;
+    if (rows.empty()) return;
+    on_host_.assign(values.begin(), values.end());
+    ops::put_rows(ctx, to.features.writable(), rows, ctx.upload(on_host_, shape{rows.size(), net_->feature_width}));
+    rows.clear();
+    values.clear();
+  }
+
+  void write(const tables<B>& to, const write_level& level, const messages<B>& mail) {
+    ops::put_rows(ctx, to.memory.writable(), level.out, net_->update(ctx, mail));
+  }
+
+  void write(const tables<B>& to, plan& work) {
+    add_features(to, work.arriving);
+    for (const write_level& level : work.writes.levels()) write(to, level, gather_messages(ctx, to, level));
+    work.writes.clear();
+  }
+
+  /// Computes the scores and previews, and stores each where it was asked for.
+  void deliver(const tables<B>& from, const plan& work) {
+    if (!work.scores.results.empty()) deliver(from, work.scores);
+    if (!work.previews.results.empty()) deliver(from, work.previews);
+  }
+
+ private:
+  using T = typename B::scalar;
+
+  const T* read(const tensor<B, 2>& values) {
+    on_host_.resize(static_cast<std::size_t>(values.size()));
+    values.read(on_host_);
+    return on_host_.data();
+  }
+
+  void deliver(const tables<B>& from, const score_list& scores) {
+    const T* const logits = read(pair_logits(ctx, *net_, from, scores));
+    for (const auto& [pair, logit] : scores.results) *logit = logits[pair];
+  }
+
+  void deliver(const tables<B>& from, const preview_list& previews) {
+    const index_t count = std::ssize(previews.results);
+    const index_t width = net_->width;
+    const auto own = ctx.reshaped(ops::pick_rows(ctx, from.memory, previews.own), shape{count, 2 * width});
+    const auto next = ctx.reshaped(ops::pick_rows(ctx, from.memory, previews.candidates), own.shape());
+    const auto side = [&](const tensor<B, 2>& of, index_t which) {
+      return formula::each(of.values().column_range(which * width, width));
+    };
+    const auto sums = ctx.empty(shape{5, count});
+    const auto sum = [&](index_t line, auto terms) {
+      ctx.device().sum_rows(sums.writable()[line], count, width, terms);
+    };
+    for (const index_t which : {0, 1}) {
+      sum(which, side(own, which) * side(own, which));
+      sum(2 + which, formula::square(side(next, which) - side(own, which)));
+    }
+    sum(4, side(own, 0) * side(own, 1));
+    const T* at = read(sums);
+    for (write_preview* const result : previews.results) {
+      result->memory_norm = {std::sqrt(at[0]), std::sqrt(at[count])};
+      result->update_norm = {std::sqrt(at[2 * count]), std::sqrt(at[3 * count])};
+      result->memory_product = at++ [4 * count];
+    }
+  }
+
+  const Net* net_;
+  std::vector<T> on_host_;
+};
+
+}  // namespace anomlet::stream

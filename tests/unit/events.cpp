@@ -1,0 +1,111 @@
+#include <anomlet/data/event_file.hpp>
+
+#include "support/files.hpp"
+
+namespace test {
+namespace {
+
+struct event_files : with_folder {
+  /// "source target time label features...;" for each event.
+  [[nodiscard]] std::string read(std::string_view text, const data::event_options& options = {}) const {
+    const data::event_file file = data::read_events(write("ml_x.csv", text), options);
+    std::ostringstream all;
+    all.precision(12);
+    for (const stream::event& each : file.events) {
+      all << each.source << ' ' << each.target << ' ' << each.time << ' ' << each.anomalous;
+      for (index_t i = 0; i < file.feature_width; ++i) all << ' ' << each.features[i];
+      all << ';';
+    }
+    return all.str();
+  }
+};
+
+TEST_F(event_files, the_usual_spellings_read_the_same) {
+  for (const char* const text :
+       {"u,i,ts,label\na,b,1.5,0\nb,c,2,1\n",
+        "\xEF\xBB\xBFSource;Target;Time;Label\r\n\r\na;b;1,5;no\r\nb;c;2;Yes\r\n;;;\r\n",
+        "Export 2024, sheet 1\n\nlabel\ttimestamp\tdst\tsrc\tnote\n0.0\t1.5\tb\ta\thello\n1.0\t2.0\tc\tb\n",
+        ",u,i,ts,label,idx\n0,7,8,1.5,0,1\n1,8.0,9,2,1,2",
+        "# a comment\nsrc dst  t y\na b 1.5 -\n% another\nb c 2 smurf\n",
+        "\"u\",\"i\",\"ts\",\"label\"\n\"a, b\",b,1.5,FALSE\nb,c,2,TRUE\n"}) {
+    EXPECT_EQ(read(text), "0 1 1.5 0;1 2 2 1;") << text;
+  }
+}
+
+TEST_F(event_files, jodies_users_and_items_are_different_nodes_and_its_features_share_a_name) {
+  EXPECT_EQ(read("user_id,item_id,timestamp,state_label,comma_separated_list_of_features\n0,0,0.0,0,0.5,-1,2\n1,0,36.0,"
+                 "1,3,4,5\n"),
+            "0 1 0 0 0.5 -1 2;2 1 36 1 3 4 5;");
+}
+
+TEST_F(event_files, features_come_from_a_matching_npy_by_idx) {
+  write_array("ml_x.npy", {3, 2}, {0, 0, 1, 2, 3, 4});
+  EXPECT_EQ(read(",u,i,ts,label,idx\n0,1,2,5,0,2\n1,1,3,6,0,1\n"), "0 1 5 0 3 4;0 2 6 0 1 2;");
+  EXPECT_TRUE(refuses([&] { return read(",u,i,ts,label,idx\n0,1,2,5,0,3\n"); }, {"idx 3", "3 rows"}));
+}
+
+TEST_F(event_files, a_file_with_no_header_is_read_only_where_its_roles_are_clear) {
+  EXPECT_EQ(read("1 2 10\n2 3 11\n"), "0 1 10 0;1 2 11 0;");
+  EXPECT_EQ(read("6,2,-4,1289241911.5\n"), "0 1 1289241911.5 0 -4;");
+  EXPECT_EQ(read("1.1.1.1,2.2.2.2,01/13/1970-00:01,-\n2.2.2.2,1.1.1.1,01/13/1970-00:02,neptune\n"),
+            "0 1 1036860 0;1 0 1036920 1;");
+  EXPECT_TRUE(refuses([&] { return read("1,2,3,4\n"); }, {"no header", "--columns"}));
+  EXPECT_TRUE(refuses([&] { return read("when,a,b\n1,2,3\n"); }, {"when,a,b", "--columns"}));
+  EXPECT_EQ(read("when,a,b,c\n9,2,3,4\n", {.columns = "time,source,skip,target"}), "0 1 9 0;");
+}
+
+TEST_F(event_files, unsorted_rows_are_sorted_stably) {
+  EXPECT_EQ(data::read_events(write("x", "a b 5\nc d 1\ne f 5\ng h 1\n")).rows, (std::vector<index_t>{1, 3, 0, 2}));
+}
+
+TEST_F(event_files, a_bad_row_names_its_line_or_is_dropped_and_counted) {
+  for (const char* const row : {"a,b,nan,0,1", "a,b,07/32/1998,0,1", "a,b,2,0,NaN", "a,b,2,0,1e30", "a,b,2,0.5,1",
+                                "a,,2,0,1", "a,b,2,0", "a,b,2,0,1,7", "a,b,2,?,1"}) {
+    const std::string text = message("u,i,ts,label,w\n\na,b,1,0,3\n", row, "\na,b,3,1,4\n");
+    EXPECT_TRUE(refuses([&] { return read(text); }, {"ml_x.csv, line 4", "--drop-bad-rows"})) << row;
+    EXPECT_EQ(read(text, {.drop_bad_rows = true}), "0 1 1 0 3;0 1 3 1 4;") << row;
+  }
+  EXPECT_TRUE(refuses([&] { return read("u,i,ts,label\na,b,1,good\na,b,2,bad\n"); }, {"means normal"}));
+  EXPECT_TRUE(refuses([&] { return read("u,i,ts\n"); }, {"no events"}));
+}
+
+TEST_F(event_files, the_order_of_day_and_month_comes_from_the_whole_file_or_the_user) {
+  EXPECT_TRUE(refuses([&] { return read("a,b,01/02/1970\n"); }, {"line 1", "01/02/1970", "--dates"}));
+  EXPECT_EQ(read("a,b,01/02/1970\n", {.dates = data::date_order::month_first}), "0 1 86400 0;");
+  EXPECT_EQ(read("a,b,01/01/1970\na,b,02/01/1970\na,b,13/01/1970\n"), "0 1 0 0;0 1 86400 0;0 1 1036800 0;");
+  EXPECT_TRUE(
+      refuses([&] { return read("a,b,13/01/1970\na,b,01/14/1970\na,b,15/01/1970\n"); }, {"line 2", "day first"}));
+}
+
+TEST(dates, each_spelling_gives_the_same_moment) {
+  for (const char* const text :
+       {"2024-01-31T13:05:00Z", "2024-01-31 13:05", "2024/1/31 14:05:00+01:00", "31.01.2024 13:05:00,0",
+        "31-Jan-24 1:05 PM", "January 31, 2024 07:35 -0530", "31 jan 2024 13:05:00 UTC"}) {
+    EXPECT_EQ(io::parse_date(text).month_first, 1706706300) << text;
+  }
+  for (const char* const text :
+       {"2023-02-29", "2024-13-01", "2024-01-31 24:00", "2024-01-31 13:05 EST", "172.16.11.20", "", "-", "2024-01"}) {
+    EXPECT_FALSE(io::parse_date(text)) << text;
+  }
+}
+
+TEST_F(event_files, lines_keep_their_numbers_across_blocks) {
+  std::string text;
+  for (int i = 0; i < 200000; ++i) text += message("a b ", i, "\r\n");
+  EXPECT_TRUE(refuses([&] { return read(text + "a b c\r\n"); }, {"line 200001"}));
+}
+
+TEST(real_streams, read_unchanged) {
+  REQUIRE_REAL_DATA(real);
+  const auto counts = [&](const char* name) {
+    const data::event_file file = data::read_events(real / "streams" / name);
+    return std::array{std::ssize(file.events), stream::count_anomalous(file.events), file.feature_width};
+  };
+  EXPECT_EQ(counts("wikipedia.csv"), (std::array<index_t, 3>{157474, 217, 0}));
+  EXPECT_EQ(counts("ml_bitcoinotc.csv"), (std::array<index_t, 3>{35592, 2568, 0}));
+  EXPECT_EQ(counts("soc-sign-bitcoinotc.csv"), (std::array<index_t, 3>{35592, 0, 1}));
+  EXPECT_EQ(counts("CollegeMsg.txt"), (std::array<index_t, 3>{59835, 0, 0}));
+}
+
+}  // namespace
+}  // namespace test
