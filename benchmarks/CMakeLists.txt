@@ -10,6 +10,7 @@ add_benchmark(products products.cpp anomlet::tuned benchmark::benchmark_main)
 target_compile_options(bench_products PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>) # within Eigen
 add_benchmark(rtfm video_model.cpp rtfm_model)
 add_benchmark(urdmu video_model.cpp urdmu_model)
+add_benchmark(bn_wvad video_model.cpp bn_wvad_model)
 add_benchmark(tgn tgn.cpp tgn_model)
 target_include_directories(bench_tgn PRIVATE ../examples)
 add_benchmark(local_attention local_attention.cpp anomlet::tuned benchmark::benchmark_main)

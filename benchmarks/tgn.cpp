@@ -35,10 +35,10 @@ void repeat(benchmark::State& state, const auto& once) {
 
 void recorded(benchmark::State& state, const std::string& job, tgn::builder on, workload work, int threads) {
   const stream::events all = work.with_features();
-  const auto net = on.build(tgn::settings_with({{"features", work.features}}), threads);
+  const auto net = on.build(tgn::settings_with({{"features", work.features}, {"learn-time", 1}}), threads);
   if (job == "score") return repeat(state, [&] { return net->play()->run(all).logits.size(); });
   if (job == "label") return repeat(state, [&] { return net->play()->label(all, {}).size(); });
-  net->start_training({.stale = job == "train_stale"});
+  net->start_training({.stale = job == "train"});
   repeat(state, [&] { return net->epoch(all, {}), all.size(); });
 }
 
@@ -85,7 +85,7 @@ int main(int argc, char** argv) try {
   for (const auto& [name, events] : streams) {
     for (const index_t features : {1, 172}) {
       for (const auto& [backend_name, make] : train::registered<tgn::builder>()) {
-        for (const std::string job : {"score", "train", "train_stale", "label"}) {
+        for (const std::string job : {"score", "train", "train_exact", "label"}) {
           if (job != "label" && backend_name == "cpu/float64") continue;
           add(message("tgn/", job, '/', backend_name, '/', name, '/', features), recorded, job, make(),
               workload{events, features}, threads);

@@ -1,8 +1,11 @@
 // A video model's training step and scoring, on every back end that it was built for.
-// Besides Google Benchmark's flags: [--threads=N] [train|score BAGS CROPS TIME WIDTH], to time one size.
+// Besides Google Benchmark's flags: [--threads=N] [train|score|live BAGS CROPS TIME WIDTH], to time one size.
+// Live, the bags are cameras and the time is the history; a step takes one snippet from each.
 #include <benchmark/benchmark.h>
 
 #include <anomlet/core/random.hpp>
+#include <anomlet/io/progress.hpp>
+#include <anomlet/live/session.hpp>
 #include <anomlet/train/family.hpp>
 #include <fstream>
 #include <iostream>
@@ -50,6 +53,33 @@ class synthetic_bags : public bag_source {
   std::vector<float> values_;
 };
 
+void measure_live(benchmark::State& state, const train::family& models, const workload& work, int threads) {
+  const auto [crops, history, width] = work.bag.extents;
+  train::settings settings = models.defaults("released");
+  settings.update({{"features", width}, {"look-ahead", 2}, {"history", history}});
+  const auto net = models.build("released", {settings, threads});
+  live::session cameras(net->watch({.cameras = work.bags, .crops = crops, .threads = threads}), work.bags,
+                        crops * width);
+  std::vector<float> values(static_cast<std::size_t>(work.bags * crops * width));
+  fill_randomly(values.data(), std::ssize(values), 0);
+  std::vector<live::snippet> batch;
+  for (index_t camera = 0; camera < work.bags; ++camera)
+    batch.push_back({camera, {values.data() + camera * crops * width, static_cast<std::size_t>(crops * width)}});
+  for (index_t warm = 0; warm < history; ++warm) cameras.push(batch);
+
+  std::vector<double> latencies;
+  for ([[maybe_unused]] const auto iteration : state) {
+    const io::stopwatch clock;
+    benchmark::DoNotOptimize(cameras.push(batch).readings.back().score);
+    latencies.push_back(1000 * clock.seconds());
+  }
+  std::ranges::sort(latencies);
+  state.counters["median_ms"] = latencies[latencies.size() / 2];
+  state.counters["p99_ms"] = latencies[latencies.size() * 99 / 100];
+  state.counters["snippets"] = {static_cast<double>(work.bags), benchmark::Counter::kIsIterationInvariantRate};
+  state.counters["peak_mib"] = peak_mib();
+}
+
 void measure(benchmark::State& state, const train::family& models, const workload& work, int threads) {
   train::settings settings = models.defaults("released");
   settings.update({{"features", work.bag[2]}, {"batch", work.bags / 2}});
@@ -81,7 +111,10 @@ std::vector<workload> usual_workloads(const std::string& model) {
           {"score", 1, {1, 32, width}},
           {"score", 1, {5, 77, 1001}},
           {"score", 1, {10, 240, width}},
-          {"score", 1, {10, 2400, width}}};
+          {"score", 1, {10, 2400, width}},
+          {"live", 1, {1, 32, width}},
+          {"live", 16, {1, 32, width}},
+          {"live", 160, {1, 32, width}}};
 }
 
 }  // namespace
@@ -94,7 +127,7 @@ int main(int argc, char** argv) try {
     threads = std::stoi(words[0].substr(10));
     words.erase(words.begin());
   }
-  require(words.empty() || words.size() == 5, "usage: [--threads=N] [train|score BAGS CROPS TIME WIDTH]");
+  require(words.empty() || words.size() == 5, "usage: [--threads=N] [train|score|live BAGS CROPS TIME WIDTH]");
   for (const auto& [backend_name, make_family] : train::registered<train::family>()) {
     const train::family models = make_family();
     const auto size = [&](std::size_t i) -> index_t { return std::stol(words[i]); };
@@ -103,7 +136,7 @@ int main(int argc, char** argv) try {
                                     : std::vector<workload>{{words[0], size(1), {size(2), size(3), size(4)}}}) {
       const std::string name = message(models.name, '/', work.job, '/', backend_name, '/', work.bags, 'x', work.bag[0],
                                        'x', work.bag[1], 'x', work.bag[2]);
-      benchmark::RegisterBenchmark(name.c_str(), measure, models, work, threads)
+      benchmark::RegisterBenchmark(name.c_str(), work.job == "live" ? measure_live : measure, models, work, threads)
           ->Unit(benchmark::kMillisecond)
           ->UseRealTime();
     }

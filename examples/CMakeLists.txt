@@ -1,5 +1,6 @@
 add_custom_target(programs) # the examples and benchmarks, without the tests
-foreach(example blocks rtfm urdmu tgn tutorial evaluate synthesise)
+foreach(example blocks minimal rtfm urdmu bn_wvad embed tgn tutorial evaluate synthesise)
   add_subdirectory(${example})
   add_dependencies(programs ${example})
 endforeach()
+add_dependencies(programs tgn_live)

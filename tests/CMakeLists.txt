@@ -15,7 +15,7 @@ function(add_backend_tests backend bits)
   set(sources support/backend_main.cpp backend/operations.cpp backend/products.cpp backend/selection.cpp
               backend/attention.cpp backend/training.cpp backend/rtfm.cpp backend/urdmu.cpp backend/tgn.cpp)
   if(bits LESS 53)
-    list(APPEND sources backend/runner.cpp)
+    list(APPEND sources backend/runner.cpp backend/live.cpp)
   endif()
   # As one source file, the suite compiles each kernel once.
   list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\" // NOLINT(bugprone-suspicious-include)\n")
@@ -79,15 +79,15 @@ function(add_host_tests name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-add_host_tests(unit SOURCES unit/cpu.cpp unit/events.cpp unit/formats.cpp unit/replay.cpp unit/metrics.cpp unit/uncertainty.cpp unit/videos.cpp)
+add_host_tests(unit SOURCES unit/alarms.cpp unit/cpu.cpp unit/events.cpp unit/formats.cpp unit/replay.cpp unit/metrics.cpp unit/uncertainty.cpp unit/videos.cpp)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize") # a sanitizer replaces the allocator too
   foreach(model rtfm urdmu)
     add_host_tests(${model}_allocation SOURCES unit/allocation.cpp LINK ${model}_model)
   endforeach()
 endif()
-add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp programs/urdmu.cpp programs/tgn.cpp)
+add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp programs/urdmu.cpp programs/live.cpp programs/tgn.cpp)
 target_compile_definitions(test_programs PRIVATE ANOMLET_PROGRAM_DIR="$<TARGET_FILE_DIR:rtfm>")
-add_dependencies(test_programs rtfm urdmu tgn tutorial evaluate synthesise)
+add_dependencies(test_programs rtfm urdmu bn_wvad minimal embed studies tgn tgn_live tutorial evaluate synthesise)
 
 foreach(route installed subdirectory fetched example)
   add_test(NAME package_${route}

@@ -20,6 +20,7 @@ JOBS = {
     "score": "Recorded stream: exact, against stale batches of 200",
     "live": "Event by event",
     "train": "Training",
+    "train_exact": "Training on exact memory, against stale",
     "label": "Utility labels in float64, against the oracle in float32",
 }
 
@@ -49,7 +50,13 @@ def compare(given: argparse.Namespace, job: str, features: int, events: Path) ->
     peers = {
         name: json.loads(
             run(
-                sys.executable, script, job, name, events, f"--features={features}", f"--threads={given.threads}"
+                sys.executable,
+                script,
+                job.removesuffix("_exact"),
+                name,
+                events,
+                f"--features={features}",
+                f"--threads={given.threads}",
             ).splitlines()[-1]
         )["rate"]
         for name in (["eager"] if job == "label" else ["eager", "compiled"])

@@ -25,6 +25,10 @@ inline nn::renames authors_names() {
           {"classify.2", "fc3"}};
 }
 
+inline const train::settings chosen_settings{{"steps", 200},   {"lr", 3e-4},         {"weight-decay", 5e-3},
+                                             {"dropout", 0.5}, {"standardise", 0.1}, {"input-dropout", 0.5},
+                                             {"average", 100}, {"smooth", 1}};
+
 template <backend B, class Recipe>
 train::recipe as_in_paper(const char* name, const char* summary) {
   return train::make_recipe<B, model<B, Recipe>>(
@@ -39,6 +43,9 @@ train::family family() {
       .name = "rtfm",
       .summary = "RTFM: anomaly scores for video snippets, learned from labels on whole videos",
       .recipes = {train::make_recipe<B, model<B, released>>(
+                      "default", "the authors' network, with the settings that did best on held-out videos",
+                      chosen_settings),
+                  train::make_recipe<B, model<B, released>>(
                       "released", "the authors' code", {{"steps", 15000}, {"dropout", 0.7}, {"weight-decay", 5e-3}}),
                   as_in_paper<B, paper>("paper", "the equations as printed"),
                   as_in_paper<B, ablation<false, false, false>>("baseline", "a 1x1 convolution and top-score MIL"),

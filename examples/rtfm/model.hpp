@@ -54,7 +54,7 @@ struct model {
   train::settings with;
 
   model(nn::initialiser& init, const train::settings& settings)
-      : encode(init, settings.whole("features")),
+      : encode(init, settings.whole("features"), settings.reach()),
         drop{settings.number("dropout")},
         classify(init, {settings.whole("features"), settings.whole("hidden1"), settings.whole("hidden2"), 1},
                  drop.rate),

@@ -140,8 +140,8 @@ class utility_command : public command {
     require(file.labelled, file.source, ": it has no labels, which a utility needs");
     // A class weight of hundreds would magnify float32's error in a logit, so the CPU replays in double.
     const auto on = backend_.family<builder>();
-    const model scorer =
-        open_model(weights_, file, backend_.backend == "cpu" ? train::registered<builder>().at("cpu/float64")() : on);
+    const model scorer = open_model(
+        weights_, file, backend_.backend == "cpu" ? train::registered<builder>().find("cpu/float64")->second() : on);
     const stream::grouping groups = scorer.net->groups();
     replay_.risk.positive_weight =
         positive_weight_ > 0 ? positive_weight_

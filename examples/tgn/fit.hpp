@@ -54,7 +54,7 @@ inline fit_result fit(model& learner, const builder& on, const data::event_file&
   require(!taught.empty(), file.source, ": its training share holds no events");
   stream::training_options options{
       .batch = with.whole("batch"),
-      .stale = with.whole("stale") != 0,
+      .stale = with.whole("exact-memory") == 0,
       .rate = with.number("lr"),
       .weight_decay = with.number("weight-decay"),
       .positive_weight = file.labelled ? training_class_weight(file, first, "; try a larger --split") : 1,

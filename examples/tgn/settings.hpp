@@ -10,6 +10,7 @@ using namespace anomlet;
 
 /// Makes models on one back end. The settings include "features", the number that an event has.
 struct builder {
+  std::string_view name;
   std::unique_ptr<stream::detector> (*build)(const train::settings&, int threads);
 };
 
@@ -27,13 +28,14 @@ inline std::vector<train::option> model_options() {
       {"epochs", 5, train::a_size, "passes over the training share"},
       {"link-epochs", 0, {0, 1 << 20, true}, "passes of link pre-training before those; it needs no labels"},
       {"batch", 200, train::a_size, "events a step"},
-      {"stale", 0, train::on_or_off, "train on memory as of each batch's start, as the authors do; it is faster"},
-      {"lr", 1e-4, train::an_amount, "Adam's learning rate"},
+      {"exact-memory", 0, train::on_or_off,
+       "train on memory as each event sees it, not as of its batch's start; it is slower"},
+      {"lr", 3e-4, train::an_amount, "Adam's learning rate"},
       {"weight-decay", 0, train::an_amount, "weight decay"},
       {"dropout", 0.1, train::a_share, "dropout on attention"},
       {"ranking-weight", 0, train::an_amount, "weight of the pairwise ranking loss in training"},
       {"train-skips", 0, train::a_share, "share of writes skipped at random in training"},
-      {"fixed-time", 0, train::on_or_off, "do not learn the time encoding's rates"},
+      {"learn-time", 0, train::on_or_off, "learn the time encoding's rates too, as the authors do"},
       {"seed", 0, train::a_count, "seeds the weights, dropout and sampling"},
   };
 }

@@ -4,26 +4,21 @@
 
 namespace urdmu {
 
-inline constexpr int most_layers = 16;
-
 /// From the blocks' names for their parameters to the authors', so that checkpoints move both ways.
 inline nn::renames authors_names() {
-  nn::renames names{{"encode.embed", "embedding.conv_1.0"},
-                    {"remember.normal.slots", "Nmemory.memory_block"},
-                    {"remember.abnormal.slots", "Amemory.memory_block"},
-                    {"to_mean", "encoder_mu.0"},
-                    {"to_log_variance", "encoder_var.0"},
-                    {"classify.0", "cls_head.mlp.0"},
-                    {"classify.1", "cls_head.mlp.2"}};
-  const nn::renames within_layer{{"attention_norm", "0.norm"},       {"attend.to_qkv", "0.fn.to_qkv"},
-                                 {"attend.to_out", "0.fn.to_out.0"}, {"feed_norm", "1.norm"},
-                                 {"feed.expand", "1.fn.net.0"},      {"feed.contract", "1.fn.net.3"}};
-  for (int layer = 0; layer < most_layers; ++layer) {
-    for (const auto& [ours, theirs] : within_layer)
-      names.emplace_back(message("encode.", layer, '.', ours), message("selfatt.layers.", layer, '.', theirs));
-  }
+  nn::renames names = temporal::authors_encoder_names();
+  names.insert(names.end(), {{"remember.normal.slots", "Nmemory.memory_block"},
+                             {"remember.abnormal.slots", "Amemory.memory_block"},
+                             {"to_mean", "encoder_mu.0"},
+                             {"to_log_variance", "encoder_var.0"},
+                             {"classify.0", "cls_head.mlp.0"},
+                             {"classify.1", "cls_head.mlp.2"}});
   return names;
 }
+
+inline const train::settings chosen_settings{
+    {"steps", 200},     {"lr", 2e-5},         {"batch", 32},          {"segments", 0},  {"roots", 1},
+    {"standardise", 1}, {"even-channels", 1}, {"input-dropout", 0.5}, {"average", 100}, {"smooth", 1}};
 
 template <backend B, class Model>
 train::recipe recipe(const char* name, const char* summary, const train::settings& changes = {}) {
@@ -40,17 +35,21 @@ train::family family() {
   return {
       .name = "urdmu",
       .summary = "UR-DMU: anomaly scores for video snippets, from memories of normal and abnormal video",
-      .recipes = {recipe<B, model<B, released>>("released", "the authors' code"),
+      .recipes = {recipe<B, model<B, released>>(
+                      "default", "the authors' network, with the settings that did best on held-out videos",
+                      chosen_settings),
+                  recipe<B, model<B, released>>("released", "the authors' code"),
                   recipe<B, model<B, paper>>("paper", "the equations as printed"),
                   recipe<B, encoder_only<B>>("encoder", "the temporal encoder alone"),
                   recipe<B, model<B, ablation<memory::dual, false>>>("dual-memory", "encoder + both memories"),
                   recipe<B, model<B, ablation<memory::normal_only>>>("normal-memory", "no abnormal memory"),
                   recipe<B, model<B, ablation<memory::abnormal_only>>>("abnormal-memory", "no normal memory"),
+                  recipe<B, model<B, squared_margin>>("squared-margin", "the distance loss on squared norms"),
                   recipe<B, model<B, released>>("no-distance", "no distance loss", {{"distance-weight", 0}})},
       .options = {{"width", 512, train::a_size, "of the encoder", scope::model, {"embedding.conv_1.0.weight", 0}},
                   {"slots", 60, train::a_size, "in each memory", scope::model, {"Amemory.memory_block", 0}},
                   {"hidden", 128, train::a_size, "width of the classifier", scope::model, {"cls_head.mlp.0.weight", 0}},
-                  {"layers", 2, {0, most_layers, true}, "of attention", scope::model},
+                  {"layers", 2, {0, temporal::most_encoder_layers, true}, "of attention", scope::model},
                   {"heads", 4, train::a_size, "in each layer", scope::model},
                   {"margin", 100, train::an_amount, "margin of the distance loss"},
                   {"memory-weight", 0.1, train::an_amount, "weight of the match losses"},

@@ -29,6 +29,11 @@ struct released : paper {
   using distance = losses::plain_norm;
 };
 
+/// The released code with the paper's margin.
+struct squared_margin : released {
+  using distance = losses::squared_norm;
+};
+
 /// The paper's ablations, over the released code.
 template <memory::bank_choice Banks, bool Latent = true>
 struct ablation : released {
@@ -39,41 +44,17 @@ struct ablation : released {
 /// k = length / 16 + 1, over time here and over slots within each memory.
 inline constexpr mil::top_k<mil::by_score, mil::from_length> top{};
 
-/// From [videos, crops, time, features] to [videos, crops, time, width].
-template <backend B, class Recipe>
-struct encoder {
-  nn::convolution<B, 3, fn::relu> embed;
-  std::vector<temporal::global_local_layer<
-      B, temporal::local_attention<B, temporal::exponential, typename Recipe::local_weights>>>
-      layers;
-
-  encoder(nn::initialiser& init, const train::settings& with)
-      : embed(init, with.whole("features"), with.whole("width")) {
-    while (std::ssize(layers) < with.whole("layers"))
-      layers.emplace_back(init, with.whole("width"), with.whole("heads"), with.number("dropout"));
-  }
-
-  tensor<B, 4> operator()(pass<B> auto& ctx, const tensor<B, 4>& features) const {
-    auto x = embed(ctx, features);
-    for (const auto& layer : layers) x = layer(ctx, std::move(x));
-    return x;
-  }
-
-  void visit(auto member) {
-    member("embed", embed);
-    for (std::size_t i = 0; i < layers.size(); ++i) member(std::to_string(i), layers[i]);
-  }
-};
-
 /// The first row of the paper's ablations, and what the full model builds on.
 template <backend B, class Recipe = released>
 struct encoder_only {
   static constexpr nn::scheme starts_as = nn::scheme::pytorch;
-  encoder<B, Recipe> encode;
+  temporal::global_local_encoder<B, typename Recipe::local_weights> encode;
   nn::mlp<B, fn::sigmoid> classify;
 
   encoder_only(nn::initialiser& init, const train::settings& with, index_t inputs = 1)
-      : encode(init, with), classify(init, {inputs * with.whole("width"), with.whole("hidden"), 1}) {}
+      : encode(init, {with.whole("features"), with.whole("width"), with.whole("layers"), with.whole("heads"),
+                      with.number("dropout"), with.reach()}),
+        classify(init, {inputs * with.whole("width"), with.whole("hidden"), 1}) {}
 
   tensor<B, 2> scores_of(pass<B> auto& ctx, const tensor<B, 4>& x) const {
     return ops::mean<1>(ctx, ops::reshape(ctx, classify(ctx, x), x.shape().without(3)));

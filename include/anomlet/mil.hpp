@@ -1,3 +1,4 @@
 #pragma once
 
+#include <anomlet/mil/marks.hpp>
 #include <anomlet/mil/top_k.hpp>

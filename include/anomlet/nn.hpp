@@ -9,4 +9,5 @@
 #include <anomlet/nn/linear.hpp>
 #include <anomlet/nn/mlp.hpp>
 #include <anomlet/nn/module.hpp>
+#include <anomlet/nn/standardise.hpp>
 #include <anomlet/nn/time_encoding.hpp>

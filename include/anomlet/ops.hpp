@@ -2,6 +2,7 @@
 
 #include <anomlet/ops/attention.hpp>
 #include <anomlet/ops/batch_norm.hpp>
+#include <anomlet/ops/branches.hpp>
 #include <anomlet/ops/convolution.hpp>
 #include <anomlet/ops/distance_mix.hpp>
 #include <anomlet/ops/dropout.hpp>
@@ -9,9 +10,11 @@
 #include <anomlet/ops/gru.hpp>
 #include <anomlet/ops/layer_norm.hpp>
 #include <anomlet/ops/layout.hpp>
+#include <anomlet/ops/linear_attention.hpp>
 #include <anomlet/ops/matmul.hpp>
 #include <anomlet/ops/periodic.hpp>
 #include <anomlet/ops/ragged.hpp>
 #include <anomlet/ops/reduce.hpp>
 #include <anomlet/ops/rows.hpp>
 #include <anomlet/ops/segments.hpp>
+#include <anomlet/ops/standardise.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
 #include <anomlet/optim/adam.hpp>
+#include <anomlet/optim/average.hpp>
 #include <anomlet/optim/clip.hpp>
 #include <anomlet/optim/schedule.hpp>

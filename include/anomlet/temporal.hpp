@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anomlet/temporal/encoder.hpp>
 #include <anomlet/temporal/global_local.hpp>
 #include <anomlet/temporal/local_attention.hpp>
 #include <anomlet/temporal/multi_scale.hpp>

@@ -64,12 +64,18 @@ TEST_P(tgn_parity, one_backward_pass_gives_every_writes_slope) {
 
 TEST_P(tgn_parity, training_follows_pytorchs_curve) {
   for (stream::event& each : events) each.time = (each.time - 1.3e9) / 1e6;
-  stream::trainer<B, tgn::network<B>> teacher(net, {}, {.batch = 1000, .positive_weight = 6, .ranking_weight = 0.25});
+  stream::trainer<B, tgn::network<B>> teacher(
+      net, {}, {.batch = 1000, .stale = false, .positive_weight = 6, .ranking_weight = 0.25});
   const std::vector<double>& curve = expected.at("losses").values;
   std::vector<double> found;
   while (found.size() < curve.size()) found.push_back(teacher.epoch(events));
   EXPECT_LE(relative_error(found, curve), within.loss);
   EXPECT_NEAR((found.back() - found.front()) / (curve.back() - curve.front()), 1, std::max(1e-6, 20 * within.loss));
+}
+
+TEST_P(tgn_parity, stale_batches_read_memory_as_of_their_start) {
+  stream::trainer<B, tgn::network<B>> teacher(net, {}, {.batch = 20, .rate = 0, .positive_weight = 6});
+  EXPECT_NEAR(teacher.epoch(events) / expected.at("stale_loss").values[0], 1, std::max(1e-6, within.loss));
 }
 
 /// Both networks under each rule, on a stream with many ties.

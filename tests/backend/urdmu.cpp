@@ -1,3 +1,4 @@
+#include "bn_wvad/family.hpp"
 #include "support/parity.hpp"
 #include "tutorial/model.hpp"
 #include "urdmu/family.hpp"
@@ -30,6 +31,14 @@ TEST(urdmu_parity, released) {
       urdmu_settings(extent("batch", 3), extent("weights/Amemory.memory_block", 1),
                      extent("weights/Amemory.memory_block", 0), extent("weights/cls_head.mlp.0.weight", 0)),
       urdmu::authors_names());
+}
+
+TEST(bn_wvad_parity, released) {
+  const fixture expected = read_fixture("bn_wvad-released");
+  const auto& embedding = expected.at("weights/embedding.conv_1.0.weight").extents;
+  expect_parity<bn_wvad::model<B>>(
+      expected, urdmu_settings(static_cast<double>(embedding[1]), static_cast<double>(embedding[0]), 1, 1),
+      bn_wvad::authors_names());
 }
 
 TEST(urdmu_limits, stay_finite_with_zero_features_saturation_and_a_huge_log_variance) {

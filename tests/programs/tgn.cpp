@@ -114,6 +114,18 @@ TEST_F(tgn_program, training_learns_repeats_exactly_and_can_start_from_links) {
   EXPECT_GT(run(train + " --out c --init links/model.safetensors").json()["validation_roc_auc"], 0.8);
 }
 
+TEST_F(tgn_program, the_live_example_goes_on_from_its_saved_state) {
+  write("all.txt", "a b 1\nb c 2\na c 2\nc d 7\n");
+  ASSERT_TRUE(succeeds("tgn train --events all.txt --out run --split 1 --width 4"));
+  ASSERT_TRUE(succeeds("tgn score --events all.txt --weights run/model.safetensors --out all.npy"));
+  write("stdin", "a b 1\nb c 2\n");
+  const finished first = run("tgn_live run/model.safetensors state");
+  write("stdin", "a c 1\na c 2\nc d 7\n");
+  const finished second = run("tgn_live run/model.safetensors state");
+  EXPECT_TRUE(mentions(second.err, {"late"}));
+  EXPECT_LE(largest_gap(io::parse_number_table(first.out + second.out, "out").values, array_of("all.npy")), 1e-5);
+}
+
 TEST_F(tgn_program, a_study_reports_every_policy_and_never_reads_the_test_share) {
   ASSERT_TRUE(succeeds("synthesise --out <s>.csv --events 3000 --hijacks 0.1 --poison 0.1"));
   const std::string study = "tgn study --seeds 2 --epochs 2 --sweep 1,30" + small;

@@ -8,6 +8,7 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
+import bn_wvad
 import paper_recipes
 import stream_fixtures
 import torch
@@ -113,7 +114,14 @@ def urdmu_fixtures(full_size: bool) -> dict[str, Weights]:
             functools.partial(video_models.urdmu_loss, dropout=0.0, noise=0.0),
             [4, 1, 200, features] if full_size else [4, 2, 35, features],
             [[1, 2, length, features] for length in lengths],
-        )
+        ),
+        "bn_wvad-released": fixture(
+            bn_wvad.shapes(features, width if full_size else 8),
+            bn_wvad.scores,
+            bn_wvad.loss,
+            [4, 2, 23, features],
+            [[1, 2, 17, features]],
+        ),
     }
 
 

@@ -72,6 +72,21 @@ def loss_curve(start: Weights, events: list[Event]) -> Tensor:
     return torch.stack(curve).detach()
 
 
+def stale_loss(w: Weights, events: list[Event]) -> Tensor:
+    """The mean loss of batches of 20 that read memory as of their start. Each node then takes its last message."""
+    state, total, batch = State(), torch.zeros((), dtype=torch.float64), []
+    for group in stream_model.time_groups(events):
+        if len(batch) >= 20:
+            ends = [(e, *pair) for e in batch for pair in ((e.source, e.target), (e.target, e.source))]
+            state.memory |= {node: stream_model.candidate_memory(w, state, e, node, other) for e, node, other in ends}
+            state.clock |= {node: e.time for e, node, _ in ends}
+            batch = []
+        found = stream_model.step(w, state, group, frozenset(e.index for e in group))
+        total += len(group) * stream_model.risk(found, torch.tensor([e.label for e in group]), POSITIVE_WEIGHT, 0)
+        batch += group
+    return total / len(events)
+
+
 def tgn_fixtures(full_size: bool) -> dict[str, Weights]:
     made = {}
     for name, features in (("tgn", 172 if full_size else 3), ("tgn-bare", 0)):
@@ -93,6 +108,7 @@ def tgn_fixtures(full_size: bool) -> dict[str, Weights]:
             "logits_with_skips": logits(w, events, frozenset(skip.nonzero().flatten().tolist())),
             "utilities": utilities(w, events),
             "influence": influence(w, events, 40),
+            "stale_loss": stale_loss(w, events),
             "losses": loss_curve(w, brief),
         }
     return made

@@ -324,6 +324,24 @@ std::map<std::string, void (*)(case_run<B>&)> operation_cases() {
        [](run& c) {
          c.out(ops::match_by_head(c.ctx, c.in(0, shape{5, 6}), c.in(1, shape{7, 6}), 2, 0.5));
        }},
+      {"convolve3_causal",
+       [](run& c) {
+         c.out(ops::convolve3(c.ctx, c.in(0, shape{9, 33, 3}), c.in(1, shape{9, 14}), c.in(2, shape{1, 14}), 2,
+                              fn::tanh{}, ops::alignment::causal));
+       }},
+      {"linear_attention",
+       [](run& c) {
+         c.out(ops::linear_attention(c.ctx, c.in(0, shape{2, 50, 15}), {4, 2}, 0.3));
+       }},
+      {"standardise",
+       [](run& c) {
+         c.out(ops::standardise(c.ctx, c.in(0, shape{3, 19}), c.ctx.evaluate(shape{1, 19}, 2),
+                                c.ctx.evaluate(shape{1, 19}, formula::column_index{})));
+       }},
+      {"signed_root",
+       [](run& c) {
+         c.out(ops::map(c.ctx, fn::signed_root{}, c.in(0, shape{3, 19})));
+       }},
       {"stack_rows",
        [](run& c) {
          c.out(ops::stack_rows(c.ctx, c.in(0, shape{3, 19}), c.in(1, shape{2, 19})));

@@ -1,3 +1,4 @@
+#include <anomlet/live/session.hpp>
 #include <anomlet/train/family.hpp>
 #include <atomic>
 
@@ -34,7 +35,7 @@ struct one_bag : bag_source {
 };
 
 TEST(a_warm_step, allocates_nothing) {
-  const train::family models = train::registered<train::family>().at("cpu")();
+  const train::family models = train::registered<train::family>().find("cpu")->second();
   const one_bag bags;
   const std::vector<index_t> batch(8);
   for (const train::recipe& recipe : models.recipes) {
@@ -50,6 +51,26 @@ TEST(a_warm_step, allocates_nothing) {
     EXPECT_GT(warm, cold) << recipe.name;
     EXPECT_EQ(after, warm) << recipe.name;
   }
+}
+
+TEST(a_live_session, allocates_nothing) {
+  const train::family models = train::registered<train::family>().find("cpu")->second();
+  train::settings settings = models.defaults("default");
+  settings.update({{"width", 64}, {"features", 96}, {"look-ahead", 3}});
+  const auto net = models.build("default", {settings, 2});
+  const auto open = [&] { return live::session(net->watch({.cameras = 4, .crops = 2, .threads = 2}), 4, 192); };
+  live::session cameras = open();
+
+  const std::vector<float> features = random_values<float>(192, 0);
+  const std::array<live::snippet, 4> batch{{{0, features}, {1, features}, {2, features}, {3, features}}};
+  const long before = allocations;
+  std::size_t readings = 0;
+  for (std::size_t step = 0; step < 100; ++step)
+    readings += cameras.push(std::span(batch).first(1 + step % 4)).readings.size();
+  for (const index_t camera : {0, 1, 2, 3}) readings += cameras.flush(camera).size();
+  const long after = allocations;
+  EXPECT_EQ(after, before);
+  EXPECT_EQ(readings, 250U);
 }
 
 }  // namespace test

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <anomlet/autograd/live_memory.hpp>
 #include <anomlet/autograd/workspace.hpp>
 #include <map>
+#include <memory>
 
 namespace anomlet {
 
@@ -13,7 +15,12 @@ class inference : public workspace<B> {
   using scalar = typename B::scalar;
   static constexpr bool is_training = false;
 
-  explicit inference(B device = B{}) : workspace<B>(std::move(device)) {}
+  /// While it is set, the inputs are one snippet long, and temporal operations keep their history there.
+  live_memory<B>* live = nullptr;
+
+  /// Weights that `shared` has ready are read from there, and not kept again. Nothing may use `shared` itself any more.
+  explicit inference(B device = B{}, std::shared_ptr<const inference> shared = {})
+      : workspace<B>(std::move(device)), shared_(std::move(shared)) {}
 
   [[nodiscard]] tensor<B, 2> use(const parameter<B>& weights) const { return weights.values(); }
 
@@ -34,6 +41,11 @@ class inference : public workspace<B> {
       place = random::branch(place, reinterpret_cast<std::uintptr_t>(source.data()));
       versions = random::branch(versions, source.version);
     }
+    if (shared_) {
+      const auto found = shared_->derived_.find(place);
+      if (found != shared_->derived_.end() && found->second.first == versions)
+        return without_lease(found->second.second);
+    }
     auto& [made_from, made] = derived_[place];
     if (!made || made_from != versions) {
       std::erase_if(packed_, [stale = made.version](const entry& kept) { return kept.form.version == stale; });
@@ -48,6 +60,13 @@ class inference : public workspace<B> {
   /// kept packed: for a single use, getting the memory would cost more than it saves.
   void multiply_by_weights(const product& sizes, matrices<const scalar> left, const weight_form& form, const auto& make,
                            matrices<scalar> out) {
+    if (shared_ && form.version != 0) {
+      const auto found = std::ranges::find_if(shared_->packed_, [&](const entry& each) {
+        return each.holds(form, {sizes.depth, sizes.cols});
+      });
+      if (found != shared_->packed_.end() && found->ready && found->form.version == form.version)
+        return this->device().gemm(sizes, left, found->weights, out);
+    }
     entry* const kept = form.version == 0 ? nullptr : &entry_for(form, {sizes.depth, sizes.cols});
     if (!kept || ++kept->uses == 1) return this->device().gemm(sizes, left, make().values().stack(sizes.depth), out);
     if (!kept->ready) this->device().pack(sizes, make().values().stack(sizes.depth), kept->weights);
@@ -62,18 +81,28 @@ class inference : public workspace<B> {
     typename B::packed weights{};
     std::uint64_t uses = 0;
     bool ready = false;
+
+    [[nodiscard]] bool holds(const weight_form& wanted, shape<2> extents) const {
+      return form.values == wanted.values && form.layout == wanted.layout && form.band == wanted.band &&
+             size == extents;
+    }
   };
 
+  /// Leases are counted without locks, so another thread's must not be copied.
+  static tensor<B, 2> without_lease(const tensor<B, 2>& kept) {
+    tensor<B, 2> same(kept.writable().data, kept.shape(), kept.stride());
+    same.version = kept.version;
+    return same;
+  }
+
   entry& entry_for(const weight_form& form, shape<2> size) {
-    const auto found = std::ranges::find_if(packed_, [&](const entry& candidate) {
-      return candidate.form.values == form.values && candidate.form.layout == form.layout &&
-             candidate.form.band == form.band && candidate.size == size;
-    });
+    const auto found = std::ranges::find_if(packed_, [&](const entry& each) { return each.holds(form, size); });
     if (found == packed_.end()) return packed_.emplace_back(entry{form, size});
     if (std::exchange(found->form, form).version != form.version) found->ready = false;
     return *found;
   }
 
+  std::shared_ptr<const inference> shared_;
   std::vector<entry> packed_;
   std::map<std::uint64_t, std::pair<std::uint64_t, tensor<B, 2>>> derived_;
 };

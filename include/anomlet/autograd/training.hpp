@@ -62,10 +62,16 @@ class training : public workspace<B> {
   }
 
   /// Adds the gradient of `loss` to every parameter used and tensor watched in this step.
-  void backward(const tensor<B, 0>& loss) {
-    require(static_cast<bool>(loss.gradient), "backward: the loss depends on no parameter or watched tensor");
-    check(loss.gradient);
-    give(loss.gradient, this->evaluate(shape{1, 1}, 1));
+  void backward(const tensor<B, 0>& loss) { backward(loss, this->evaluate(shape{1, 1}, 1)); }
+
+  /// The same for the sum of `output` times `weights`, which is shaped as its matrix.
+  template <std::size_t Rank>
+  void backward(const tensor<B, Rank>& output, const tensor<B, 2>& weights) {
+    require(static_cast<bool>(output.gradient), "backward: the loss depends on no parameter or watched tensor");
+    require(weights.shape() == shape{output.rows(), output.cols()}, "backward: the weights ", weights.shape(),
+            " do not fit ", output.shape());
+    check(output.gradient);
+    give(output.gradient, each(weights));
     tape_.run(*this);
   }
 

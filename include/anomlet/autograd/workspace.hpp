@@ -34,6 +34,13 @@ class workspace {
     B::upload(copy.writable().data, values.data(), values.size_bytes());
     return copy;
   }
+  /// Host values, which must outlive the tensor: they are copied only if the back end cannot read them in place.
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank> bring(const scalar* values, shape<Rank> extents) {
+    return B::host_accessible ? borrow<B>(values, extents)
+                              : upload({values, static_cast<std::size_t>(extents.size())}, extents);
+  }
+
   template <class T>
   [[nodiscard]] tensor<B, 1, T> upload(std::span<const T> values) {
     return upload<T>(values, shape{values.size()});

@@ -18,13 +18,17 @@ struct backend_options {
         ->capture_default_str();
   }
 
+  /// A program that holds several families names the one it wants.
   template <class Family = train::family>
-  [[nodiscard]] Family family() const {
+  [[nodiscard]] Family family(std::string_view name = {}) const {
     require(backend != "cpu" || precision == "float32", "--precision ", precision, " needs --backend cuda");
-    const auto found = train::registered<Family>().find(backend == "cpu" ? backend : backend + '/' + precision);
-    require(found != train::registered<Family>().end(), "this program was built without --backend ", backend, " at ",
-            precision, "; configure it with -DANOMLET_CUDA_PROGRAMS=ON on a machine with nvcc");
-    return found->second();
+    const auto [first, last] =
+        train::registered<Family>().equal_range(backend == "cpu" ? backend : backend + '/' + precision);
+    for (auto each = first; each != last; ++each) {
+      if (Family made = each->second(); name.empty() || made.name == name) return made;
+    }
+    fail("this program was built without --backend ", backend, " at ", precision,
+         "; configure it with -DANOMLET_CUDA_PROGRAMS=ON on a machine with nvcc");
   }
 };
 

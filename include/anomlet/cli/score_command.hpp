@@ -1,7 +1,7 @@
 #pragma once
 
-#include <anomlet/cli/backend_options.hpp>
 #include <anomlet/cli/video_options.hpp>
+#include <anomlet/cli/weights_options.hpp>
 #include <anomlet/train/fit.hpp>
 
 namespace anomlet::cli {
@@ -10,15 +10,13 @@ class score_command {
  public:
   score_command(CLI::App& app, const train::family& models)
       : command_(app.add_subcommand("score", "Score each snippet of some videos")) {
-    command_->add_option("--weights", weights_, "a safetensors file, from train or from PyTorch")->required();
+    options_.add_to(*command_);
     command_->add_option("--out", out_, "the folder for <video>.npy: float32, one crop-averaged score a snippet")
         ->required();
     CLI::Option* list = videos_.add_to(*command_);
     command_->add_option("files", files_, "feature files, in place of a list")->excludes(list);
     command_->add_flag("--details", details_, "also write what else the model says, as details/<trace>/<video>.npy");
-    command_->add_option("--recipe", recipe_, "the recipe of weights that do not name theirs")->capture_default_str();
-    backend_.add_to(*command_);
-    common_.add_to(*command_);
+    command_->add_flag("--live", live_, "give the scores that watch would")->excludes("--details");
     command_->footer("Example:\n  " + models.name +
                      " score --weights run/model.safetensors --list test.list --out scores");
   }
@@ -28,9 +26,9 @@ class score_command {
   [[nodiscard]] int run() const {
     if (videos_.list.empty() && files_.empty()) throw CLI::RequiredError("--list or a feature file");
     const std::vector<data::video> videos = distinct(videos_.open(files_));
-    const auto [about, net] = train::load_model(weights_, backend_.family(), common_.threads, recipe_);
+    const train::loaded_model detector = options_.load();
     for (const data::video& video : videos) {
-      train::require_width(video, about.settings, weights_.string());
+      train::require_width(video, detector.about.settings, options_.weights.string());
       require_replaceable(score_file(video));
     }
 
@@ -38,10 +36,14 @@ class score_command {
     std::vector<train::traces> results;
     index_t snippets = 0;
     io::progress progress(stderr, "scoring video", 0, std::ssize(videos));
+    const auto show = [&](index_t done) { progress.update(done); };
+    auto watched =
+        live_ ? train::score_live(detector, videos, options_.for_session(), show) : std::vector<std::vector<float>>{};
     for (const data::video& video : videos) {
-      results.push_back(train::score_video(*net, video, details_));
+      results.push_back(live_ ? train::traces{{"score", {{video.length()}, std::move(watched[results.size()])}}}
+                              : train::score_video(*detector.net, video, details_));
       snippets += video.length();
-      progress.update(std::ssize(results));
+      if (!live_) show(std::ssize(results));
     }
     for (std::size_t i = 0; i < videos.size(); ++i) {
       remove_old_details(videos[i]);
@@ -52,7 +54,7 @@ class score_command {
         io::write_npy(file, trace.values, trace.extents);
       }
     }
-    common_.print({{"out", out_.string()}, {"videos", videos.size()}, {"snippets", snippets}});
+    options_.common.print({{"out", out_.string()}, {"videos", videos.size()}, {"snippets", snippets}});
     return 0;
   }
 
@@ -90,12 +92,10 @@ class score_command {
 
   CLI::App* command_;
   video_options videos_;
-  backend_options backend_;
-  common_options common_;
-  io::path weights_;
+  weights_options options_;
   io::path out_;
   std::vector<std::string> files_;
-  std::string recipe_ = "released";
+  bool live_ = false;
   bool details_ = false;
 };
 

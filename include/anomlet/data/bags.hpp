@@ -19,13 +19,37 @@ inline std::uint64_t fingerprint(std::span<const float> values, std::uint64_t se
   return seed;
 }
 
-/// Videos resampled to one length. Every file is read once at the start, so a bad one stops a run before it begins.
+/// The numbers that some things have once each is split into `parts`.
+inline std::vector<index_t> expanded(const std::vector<index_t>& wholes, index_t parts) {
+  std::vector<index_t> all;
+  for (const index_t whole : wholes) {
+    for (index_t part = 0; part < parts; ++part) all.push_back(whole * parts + part);
+  }
+  return all;
+}
+
+enum class fitting : std::uint8_t {
+  pooled,  // a video is one bag, averaged or stretched to the length
+  clips,   // its bags are runs of its own snippets, spread evenly over it; a short one is read forth and back
+};
+
+/// The median length, up to 200 snippets.
+inline index_t usual_clip_length(const std::vector<video>& videos) {
+  std::vector<index_t> lengths(videos.size());
+  std::ranges::transform(videos, lengths.begin(), &video::length);
+  std::ranges::sort(lengths);
+  return std::clamp<index_t>(lengths.at(lengths.size() / 2), 2, 200);
+}
+
+/// Videos as bags of one length. Every file is read once at the start, so a bad one stops a run before it begins.
 /// Bags stay in memory up to `cache_bytes`; the rest are read again when they are needed.
+///
+/// Each video has the same number of bags, so that drawing a bag favours no video. A short one's are repeats.
 class video_bags final : public bag_source {
  public:
   video_bags(std::vector<video> videos, index_t segments, index_t cache_bytes,
-             const std::function<void(index_t)>& on_progress = {})
-      : videos_(std::move(videos)) {
+             const std::function<void(index_t)>& on_progress = {}, fitting how = fitting::pooled)
+      : videos_(std::move(videos)), how_(how) {
     require(!videos_.empty() && segments > 0, "video_bags: it needs a video and at least one segment");
     const video& first = videos_.front();
     shape_ = {first.crops(), segments, first.width()};
@@ -34,57 +58,98 @@ class video_bags final : public bag_source {
               first.source(), " are ", first.width(), " wide");
       require(of.crops() == first.crops(), of.source(), ": it has ", of.crops(), " crops, but ", first.source(),
               " has ", first.crops());
+      const index_t clips = how == fitting::clips ? std::min(ceil_div(of.length(), segments), most_clips) : 1;
+      starts_.push_back(starts_.back() + clips);
+      per_video_ = std::max(per_video_, clips);
     }
-    const index_t kept = std::min(size(), cache_bytes / (shape_.size() * index_t{sizeof(float)}));
+    const index_t kept = std::min(starts_.back(), cache_bytes / (shape_.size() * index_t{sizeof(float)}));
     cache_ = xt::xtensor<float, 2>::from_shape(std::array{kept, shape_.size()});
-    std::vector<float> spare(kept < size() ? static_cast<std::size_t>(shape_.size()) : 0);
-    for (index_t bag = 0; bag < size(); ++bag) {
-      float* const values = bag < kept ? &cache_(bag, 0) : spare.data();
-      load(bag, values);
-      fingerprint_ = data::fingerprint({values, static_cast<std::size_t>(shape_.size())}, fingerprint_);
-      if (on_progress) on_progress(bag + 1);
+    std::vector<float> made;
+    for (index_t number = 0; number < std::ssize(videos_); ++number) {
+      made.resize(static_cast<std::size_t>(clips_in(number) * shape_.size()));
+      load({number, 0}, clips_in(number), made.data());
+      fingerprint_ = data::fingerprint(made, fingerprint_);
+      const index_t place = stored_at({number, 0});
+      if (place < kept)
+        std::copy_n(made.data(), std::min(clips_in(number), kept - place) * shape_.size(), &cache_(place, 0));
+      if (on_progress) on_progress(number + 1);
     }
   }
 
-  [[nodiscard]] index_t size() const override { return std::ssize(videos_); }
+  [[nodiscard]] index_t size() const override { return std::ssize(videos_) * per_video_; }
   [[nodiscard]] shape<3> bag_shape() const override { return shape_; }
   [[nodiscard]] const std::vector<video>& videos() const { return videos_; }
   [[nodiscard]] std::uint64_t fingerprint() const { return fingerprint_; }
+  [[nodiscard]] std::vector<index_t> bags_of(const std::vector<index_t>& videos) const {
+    return expanded(videos, per_video_);
+  }
+
+  [[nodiscard]] std::vector<index_t> distinct_bags_of(index_t video) const {
+    std::vector<index_t> bags;
+    for (index_t i = 0; i < clips_in(video); ++i)
+      bags.push_back(video * per_video_ + ceil_div(i * per_video_, clips_in(video)));
+    return bags;
+  }
 
   void copy(index_t bag, float* into) const override {
-    if (!is_cached(bag)) return load(bag, into);
-    std::copy_n(&cache_(bag, 0), shape_.size(), into);
+    const clip found = clip_of(bag);
+    if (!is_cached(found)) return load(found, 1, into);
+    std::copy_n(&cache_(stored_at(found), 0), shape_.size(), into);
   }
 
   void copy_crop(index_t bag, index_t crop, float* into) const {
+    const clip found = clip_of(bag);
     const index_t size = shape_.span(1, 3);
-    if (is_cached(bag)) {
-      std::copy_n(&cache_(bag, crop * size), size, into);
+    if (is_cached(found)) {
+      std::copy_n(&cache_(stored_at(found), crop * size), size, into);
     } else {
-      pool(videos_.at(static_cast<std::size_t>(bag)).read(crop, 1), into);
+      cut(videos_.at(static_cast<std::size_t>(found.video)).read(crop, 1), found, into);
     }
   }
 
  private:
-  [[nodiscard]] bool is_cached(index_t bag) const { return static_cast<std::size_t>(bag) < cache_.shape()[0]; }
+  static constexpr index_t most_clips = 16;
+  struct clip {
+    index_t video;
+    index_t number;
+  };
 
-  void pool(const xt::xtensor<float, 3>& features, float* into) const {
-    const index_t width = shape_[2];
-    for (std::size_t crop = 0; crop < features.shape()[0]; ++crop, into += shape_.span(1, 3)) {
-      resample({&features(crop, 0, 0), static_cast<index_t>(features.shape()[1]), width, width},
-               {into, shape_[1], width, width});
+  [[nodiscard]] index_t stored_at(clip of) const { return starts_.at(static_cast<std::size_t>(of.video)) + of.number; }
+  [[nodiscard]] index_t clips_in(index_t video) const { return stored_at({video + 1, 0}) - stored_at({video, 0}); }
+  [[nodiscard]] clip clip_of(index_t bag) const {
+    return {bag / per_video_, bag % per_video_ * clips_in(bag / per_video_) / per_video_};
+  }
+  [[nodiscard]] bool is_cached(clip of) const { return static_cast<std::size_t>(stored_at(of)) < cache_.shape()[0]; }
+
+  void cut(const xt::xtensor<float, 3>& features, clip which, float* into) const {
+    const auto [crops, segments, width] = shape_.extents;
+    const auto length = static_cast<index_t>(features.shape()[1]);
+    const index_t first =
+        std::max<index_t>(0, length - segments) * which.number / std::max<index_t>(1, clips_in(which.video) - 1);
+    for (std::size_t crop = 0; crop < features.shape()[0]; ++crop, into += segments * width) {
+      const view<const float> from{&features(crop, 0, 0), length, width, width};
+      if (how_ == fitting::pooled) resample(from, {into, segments, width, width});
+      for (index_t time = 0; how_ == fitting::clips && time < segments; ++time) {
+        const index_t turn = (first + time) % (2 * length);
+        std::copy_n(from[std::min(turn, 2 * length - 1 - turn)], width, into + time * width);
+      }
     }
   }
 
-  void load(index_t bag, float* into) const {
-    videos_.at(static_cast<std::size_t>(bag))
-        .for_each_crop_group([&](index_t first, const xt::xtensor<float, 3>& features) {
-          pool(features, into + first * shape_.span(1, 3));
+  /// `count` clips from `first` on, with one read of the video.
+  void load(clip first, index_t count, float* into) const {
+    videos_.at(static_cast<std::size_t>(first.video))
+        .for_each_crop_group([&](index_t crop, const xt::xtensor<float, 3>& features) {
+          for (index_t i = 0; i < count; ++i)
+            cut(features, {first.video, first.number + i}, into + i * shape_.size() + crop * shape_.span(1, 3));
         });
   }
 
   std::vector<video> videos_;
+  fitting how_;
   shape<3> shape_;
+  std::vector<index_t> starts_{0};  // of each video's distinct clips
+  index_t per_video_ = 1;
   xt::xtensor<float, 2> cache_;
   std::uint64_t fingerprint_ = 0;
 };
@@ -100,11 +165,7 @@ class crop_bags final : public bag_source {
 
   /// The bags that some videos become.
   [[nodiscard]] std::vector<index_t> of_videos(const std::vector<index_t>& videos) const {
-    std::vector<index_t> bags;
-    for (const index_t video : videos) {
-      for (index_t crop = 0; crop < crops_; ++crop) bags.push_back(video * crops_ + crop);
-    }
-    return bags;
+    return expanded(videos, crops_);
   }
 
  private:

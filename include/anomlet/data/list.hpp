@@ -10,6 +10,7 @@ struct list_entry {
   std::string label{};  // empty if it gives none
   std::string place{};  // the list and line, for messages
   io::path file{};      // where it is on this machine; see `locate`
+  std::string scene{};  // if the list has that column
 };
 
 namespace detail {
@@ -29,6 +30,7 @@ struct list_columns {
   char separator;
   std::size_t path;
   std::optional<std::size_t> label;
+  std::optional<std::size_t> scene;
 };
 
 inline std::optional<list_columns> read_list_header(std::string_view line) {
@@ -37,8 +39,9 @@ inline std::optional<list_columns> read_list_header(std::string_view line) {
   const auto path = io::find_column(names, {"path", "file", "filename", "feature", "features", "video"});
   if (!path || (separator == ' ' && names.size() > 2)) return std::nullopt;
   auto label = io::find_column(names, {"label", "labels", "class", "abnormal", "anomaly", "category"});
-  if (!label && names.size() == 2) label = 1 - *path;
-  return list_columns{separator, *path, label};
+  const auto scene = io::find_column(names, {"scene", "camera"});
+  if (!label && !scene && names.size() == 2) label = 1 - *path;
+  return list_columns{separator, *path, label, scene};
 }
 
 }  // namespace detail
@@ -64,6 +67,7 @@ inline std::vector<list_entry> parse_list(std::string_view text, std::string_vie
       const auto field = [&](std::size_t column) { return column < fields.size() ? fields[column] : ""; };
       entry.written = field(columns->path);
       if (columns->label) entry.label = field(*columns->label);
+      if (columns->scene) entry.scene = field(*columns->scene);
       require(detail::path_length(entry.written).has_value(), line, ": its path column names no .npy or .txt file");
     } else {
       entry.written = io::trim(line.text.substr(0, *length), " \t\"',;");

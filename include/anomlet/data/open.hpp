@@ -56,7 +56,7 @@ inline std::vector<video> open_videos(const std::vector<list_entry>& entries, co
     if (!std::ranges::all_of(group.members, [&](std::size_t i) { return files[i].has_value(); })) continue;
     detail::attempt(options, [&] {
       const list_entry& first = entries[group.members.front()];
-      video found{group.name, {}, first.label, first.place};
+      video found{group.name, {}, first.label, first.place, {}, first.scene};
       for (const std::size_t i : group.members) {
         const feature_file& file = found.own.files.emplace_back(files[i].value());
         require(group.members.size() == 1 || (file.crops() == 1 && file.extents() == found.own.files.front().extents()),

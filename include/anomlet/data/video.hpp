@@ -7,7 +7,7 @@
 namespace anomlet::data {
 
 /// One kind of feature for a video, in one file or one file a crop.
-struct stream {
+struct feature_stream {
   std::vector<feature_file> files;
 
   [[nodiscard]] index_t crops() const { return files.size() > 1 ? std::ssize(files) : files.front().crops(); }
@@ -27,10 +27,11 @@ struct stream {
 /// A video's features. They stay on disk until asked for.
 struct video {
   std::string name;
-  stream own;
+  feature_stream own;
   std::string label;  // as the list gives it, if it does
   std::string place;  // in the list
-  std::optional<stream> second{};
+  std::optional<feature_stream> second{};
+  std::string scene{};
 
   [[nodiscard]] std::string source() const { return own.files.front().source(); }
   [[nodiscard]] index_t crops() const { return own.crops(); }

@@ -7,6 +7,7 @@
 #include <array>
 #include <numeric>
 #include <optional>
+#include <span>
 
 namespace anomlet::metrics {
 

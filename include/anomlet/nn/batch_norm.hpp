@@ -2,6 +2,8 @@
 
 #include <anomlet/nn/initialiser.hpp>
 #include <anomlet/ops/batch_norm.hpp>
+#include <anomlet/ops/reduce.hpp>
+#include <anomlet/ops/standardise.hpp>
 
 namespace anomlet::nn {
 
@@ -24,6 +26,15 @@ struct batch_norm {
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, tensor<B, Rank> x) const {
     return ops::batch_norm(ctx, std::move(x), ctx.use(weight), ctx.use(bias), running_mean, running_var, options);
+  }
+
+  /// How far each row of x[..., channels] is from the running mean, in running deviations: BN-WVAD's measure of
+  /// abnormality. The statistics get no gradient.
+  template <std::size_t Rank>
+  tensor<B, Rank - 1> distance(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+    const auto variance = running_var.values();
+    const auto factor = ctx.evaluate(variance.shape(), 1 / formula::sqrt(at_least(each(variance), 1e-12)));
+    return ops::norm(ctx, ops::standardise(ctx, x, running_mean.values(), factor));
   }
 
   void visit(auto member) {

@@ -12,18 +12,27 @@ struct convolution {
   parameter<B> weight;
   parameter<B> bias;
   index_t dilation;
+  ops::alignment taps = ops::alignment::centred;
 
   convolution(initialiser& init, index_t in, index_t out, with_bias biased = with_bias::yes, index_t spacing = 1)
       : weight(init.weight<B>({out, in, Taps})),
         bias(biased == with_bias::yes ? init.bias<B>(out, in * Taps) : parameter<B>{}),
         dilation(spacing) {}
 
+  /// Turns causal unless `reach` allows its look-ahead. Returns what is left of that.
+  ops::window fit_within(ops::window reach) {
+    const bool fits = Taps == 1 || reach.ahead >= dilation;
+    taps = fits ? ops::alignment::centred : ops::alignment::causal;
+    reach.take(fits && Taps > 1 ? dilation : 0);
+    return reach;
+  }
+
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
     if constexpr (Taps == 1) {
       return ops::linear(ctx, x, ctx.use(weight), ctx.use(bias), F{});
     } else {
-      return ops::convolve3(ctx, x, ctx.use(weight), ctx.use(bias), dilation, F{});
+      return ops::convolve3(ctx, x, ctx.use(weight), ctx.use(bias), dilation, F{}, taps);
     }
   }
 

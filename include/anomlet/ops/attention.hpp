@@ -1,7 +1,7 @@
 #pragma once
 
 #include <anomlet/autograd.hpp>
-#include <anomlet/ops/window.hpp>
+#include <anomlet/ops/recent.hpp>
 #include <limits>
 
 namespace anomlet::ops {
@@ -113,22 +113,55 @@ struct attention_tile {
   [[nodiscard]] auto scores(context auto& ctx, view<const T> qkv) const {
     return compare(ctx, at_queries(qkv), at_keys(qkv, 1), scale());
   }
+
+  template <class T>
+  void mix_values(context auto& ctx, const auto& weights, view<const T> qkv, view<T> y) const {
+    ctx.device().gemm({queries, head_width, keys, sequences}, weights.values().stack(queries), at_keys(qkv, 2).stack(),
+                      at_queries(y).stack());
+  }
+
+  /// `d_scores` is the gradient of the unscaled products of queries and keys.
+  template <class T>
+  void add_gradients(context auto& ctx, const auto& weights, const auto& d_scores, view<const T> qkv, view<const T> dy,
+                     view<T> dqkv) const {
+    const product to_queries{queries, head_width, keys, sequences, 1, true};
+    const product to_keys{keys, head_width, queries, sequences, 1, true};
+    const auto ds = d_scores.values().stack(queries);
+    ctx.device().gemm(to_queries, ds, at_keys(qkv, 1).stack(), at_queries(dqkv).stack());
+    ctx.device().gemm(to_keys, ds.transpose(), at_queries(qkv).stack(), at_keys(dqkv, 1).stack());
+    ctx.device().gemm(to_keys, weights.values().stack(queries).transpose(), at_queries(dy).stack(),
+                      at_keys(dqkv, 2).stack());
+  }
 };
+
+template <backend B, std::size_t Rank>
+attention_tile whole_attention(const char* operation, const tensor<B, Rank>& qkv, index_t heads, window reach) {
+  require(heads > 0 && qkv.size() > 0 && qkv.cols() % (3 * heads) == 0, operation, ": ", qkv.shape(),
+          " does not divide into queries, keys and values for ", heads, " heads");
+  require(reach.ahead >= 0 && reach.behind >= 0, operation, ": a window cannot be negative");
+  return {qkv.extent(Rank - 2), qkv.cols() / 3, qkv.cols() / 3 / heads, reach};
+}
 
 }  // namespace detail
 
 /// Multi-head softmax attention: softmax(Q K' / sqrt(head width)) V for each head, from qkv[..., time, 3 * width],
 /// which holds Q, K and V side by side, to [..., time, width]. No [time, time] map is kept, even for the gradient.
-template <backend B, std::size_t Rank>
+template <backend B, std::size_t Rank, pass<B> C>
   requires(Rank >= 2)
-tensor<B, Rank> attention(pass<B> auto& ctx, const tensor<B, Rank>& qkv, index_t heads, window reach = {}) {
+tensor<B, Rank> attention(C& ctx, const tensor<B, Rank>& qkv, index_t heads, window reach = {}) {
   using T = typename B::scalar;
   using formula::per_row;
-  require(heads > 0 && qkv.size() > 0 && qkv.cols() % (3 * heads) == 0, "attention: ", qkv.shape(),
-          " does not divide into queries, keys and values for ", heads, " heads");
-  require(reach.ahead >= 0 && reach.behind >= 0, "attention: a window cannot be negative");
+  const detail::attention_tile whole = detail::whole_attention("attention", qkv, heads, reach);
+  if constexpr (!C::is_training) {
+    if (ctx.live) {
+      const recent<B> seen(ctx, qkv.matrix(), reach);
+      const auto scores = seen.products(ctx, heads, whole.scale());
+      const detail::repeated_rows<T> present{{}, seen.present().values(), heads};
+      const auto shares = softmax(ctx, ctx.evaluate_over(scores, where(present > 0, each(scores), -1e30)));
+      return ctx.reshaped(seen.mix(ctx, shares, whole.width), qkv.shape().with(Rank - 1, whole.width));
+    }
+  }
   const index_t sequences = qkv.shape().span(0, Rank - 2);
-  const detail::attention_tile whole{qkv.extent(Rank - 2), qkv.cols() / 3, qkv.cols() / 3 / heads, reach};
   auto y = ctx.empty(qkv.shape().with(Rank - 1, whole.width));
   // Each row's largest score and sum of exponentials, in the order of the tiles.
   const auto peaks = ctx.empty(shape{qkv.rows() * heads});
@@ -147,10 +180,8 @@ tensor<B, Rank> attention(pass<B> auto& ctx, const tensor<B, Rank>& qkv, index_t
       ctx.device().max_rows(peak, weights.rows(), tile.keys, each(weights));
       ctx.device().sum_rows(sum, weights.rows(), tile.keys, storing(weights.writable(), exponentials));
     }
-    const auto out = tile.at_queries(y.writable());
-    ctx.device().gemm({tile.queries, tile.head_width, tile.keys, tile.sequences}, weights.values().stack(tile.queries),
-                      tile.at_keys(qkv.values(), 2).stack(), out.stack());
-    ctx.device().for_each(weights.rows(), tile.head_width, detail::divide_rows<T>{out, sum});
+    tile.mix_values(ctx, weights, qkv.values(), y.writable());
+    ctx.device().for_each(weights.rows(), tile.head_width, detail::divide_rows<T>{tile.at_queries(y.writable()), sum});
   });
 
   ctx.record(y, {qkv.gradient}, [=, y = y.matrix()](auto& back, auto dy) {
@@ -167,13 +198,7 @@ tensor<B, Rank> attention(pass<B> auto& ctx, const tensor<B, Rank>& qkv, index_t
       assign(back.device(), d_scores.writable(),
              each(weights) * (each(d_scores) - per_row(expected.data())) * tile.scale());
 
-      const product to_queries{tile.queries, tile.head_width, tile.keys, tile.sequences, 1, true};
-      const product to_keys{tile.keys, tile.head_width, tile.queries, tile.sequences, 1, true};
-      const auto ds = d_scores.values().stack(tile.queries);
-      back.device().gemm(to_queries, ds, tile.at_keys(qkv.values(), 1).stack(), tile.at_queries(dqkv).stack());
-      back.device().gemm(to_keys, ds.transpose(), tile.at_queries(qkv.values()).stack(), tile.at_keys(dqkv, 1).stack());
-      back.device().gemm(to_keys, weights.values().stack(tile.queries).transpose(), d_out.stack(),
-                         tile.at_keys(dqkv, 2).stack());
+      tile.add_gradients(back, weights, d_scores, qkv.values(), dy.values(), dqkv);
     });
   });
   return y;

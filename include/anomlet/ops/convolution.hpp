@@ -1,6 +1,8 @@
 #pragma once
 
 #include <anomlet/ops/elementwise.hpp>
+#include <anomlet/ops/matmul.hpp>
+#include <anomlet/ops/recent.hpp>
 #include <anomlet/ops/winograd.hpp>
 
 namespace anomlet::ops {
@@ -18,10 +20,11 @@ struct tiled_convolution {
 
   winograd::tiling tiles;
   index_t sequences;
+  index_t lead;  // taps before the output's own time
 
   /// y = finish(x * filter). `finish(first)` gives the formula for the band of channels that starts at `first`.
   void forward(pass<B> auto& ctx, view<const T> x, const tensor<B, 2>& filter, view<T> y, const auto& finish) const {
-    convolve(ctx, x, y, false, finish, [&](const product& sizes, auto spread, index_t first, auto products) {
+    convolve(ctx, x, y, lead, false, finish, [&](const product& sizes, auto spread, index_t first, auto products) {
       const auto band = [&] { return transformed(ctx, {filter.values().column_range(first, sizes.cols), 3}, x.cols); };
       ctx.multiply_by_weights(sizes, spread, {filter.data(), filter.version, points, first}, band, products);
     });
@@ -30,10 +33,11 @@ struct tiled_convolution {
   /// The input's gradient is a convolution too: of dy, with the filter transposed and reversed in time.
   void input_gradient(training<B>& ctx, view<const T> dy, view<const T> filter, view<T> dx, bool accumulate) const {
     const auto unchanged = [](index_t) { return formula::result{}; };
-    convolve(ctx, dy, dx, accumulate, unchanged, [&](const product& sizes, auto spread, index_t first, auto products) {
-      const auto band = transformed(ctx, {filter.row_range(first, sizes.cols), 3, true, dx.cols}, sizes.cols);
-      ctx.device().gemm(sizes, spread, band.values().stack(sizes.cols).transpose(), products);
-    });
+    convolve(ctx, dy, dx, 2 - lead, accumulate, unchanged,
+             [&](const product& sizes, auto spread, index_t first, auto products) {
+               const auto band = transformed(ctx, {filter.row_range(first, sizes.cols), 3, true, dx.cols}, sizes.cols);
+               ctx.device().gemm(sizes, spread, band.values().stack(sizes.cols).transpose(), products);
+             });
   }
 
   /// filter' * sum over tiles of (input * x)' (output' * dy)
@@ -44,7 +48,7 @@ struct tiled_convolution {
       for (index_t first = 0; first < x.cols; first += band_width) {
         const index_t width = std::min(band_width, x.cols - first);
         const auto inputs =
-            spread<input_transform<M>>(ctx, {x.column_range(first, width), tiles, first_tile, 1}, count);
+            spread<input_transform<M>>(ctx, {x.column_range(first, width), tiles, first_tile, lead}, count);
         const auto products = ctx.empty(shape{points * width, dy.cols}, padding);
         ctx.device().gemm({.rows = width, .cols = dy.cols, .depth = count, .batch = points},
                           inputs.values().stack(count).transpose(), errors.values().stack(count),
@@ -82,11 +86,11 @@ struct tiled_convolution {
     return to;
   }
 
-  void convolve(pass<B> auto& ctx, view<const T> x, view<T> y, bool accumulate, const auto& finish,
+  void convolve(pass<B> auto& ctx, view<const T> x, view<T> y, index_t early, bool accumulate, const auto& finish,
                 const auto& multiply) const {
     using namespace winograd;
     for_each_run(ctx, [&](index_t first_tile, index_t count) {
-      const auto inputs = spread<input_transform<M>>(ctx, {x, tiles, first_tile, 1}, count);
+      const auto inputs = spread<input_transform<M>>(ctx, {x, tiles, first_tile, early}, count);
       for (index_t first = 0; first < y.cols; first += band_width) {
         const index_t width = std::min(band_width, y.cols - first);
         const auto products = ctx.empty(shape{points * count, width}, padding);
@@ -104,6 +108,7 @@ struct convolution_shape {
   index_t sequences;
   index_t length;
   index_t dilation;
+  index_t lead;
 };
 
 /// Calls `body` with the cheapest scheme of at most `Largest` outputs a tile. Longer tiles need fewer products but a
@@ -115,27 +120,38 @@ void with_cheapest_scheme(convolution_shape of, index_t filter_cost, const auto&
     return (outputs + 2) * (of.sequences * tiles(outputs).per_sequence() + filter_cost);
   };
   if constexpr (Largest == 8 && B::tuning.exact_products) {
-    if (cost(8) < std::min(cost(4), cost(1))) return body(tiled_convolution<B, 8>{tiles(8), of.sequences});
+    if (cost(8) < std::min(cost(4), cost(1))) return body(tiled_convolution<B, 8>{tiles(8), of.sequences, of.lead});
   }
-  if (cost(4) < cost(1)) return body(tiled_convolution<B, 4>{tiles(4), of.sequences});
-  body(tiled_convolution<B, 1>{tiles(1), of.sequences});
+  if (cost(4) < cost(1)) return body(tiled_convolution<B, 4>{tiles(4), of.sequences, of.lead});
+  body(tiled_convolution<B, 1>{tiles(1), of.sequences, of.lead});
 }
 
 }  // namespace detail
 
+enum class alignment : bool { centred, causal };
+
 /// y[t] = activate(x[t - d] W0 + x[t] W1 + x[t + d] W2 + b), with zeros beyond both ends, for x[..., time, in].
-/// `filter` is [3 * in, out], tap by tap; `bias` is [1, out] or empty.
+/// Causal taps are d earlier. `filter` is [3 * in, out], tap by tap; `bias` is [1, out] or empty.
 template <activation F = fn::identity, backend B, std::size_t Rank, pass<B> C>
   requires(Rank >= 2)
 tensor<B, Rank> convolve3(C& ctx, const tensor<B, Rank>& x, const tensor<B, 2>& filter, const tensor<B, 2>& bias,
-                          index_t dilation = 1, F activate = {}) {
+                          index_t dilation = 1, F activate = {}, alignment taps = alignment::centred) {
   require(3 * x.cols() == filter.rows(), "convolve3: the input ", x.shape(), " should be ", filter.rows() / 3, " wide");
   require(x.size() > 0, "convolve3: the input ", x.shape(), " is empty");
   require(dilation > 0, "convolve3: the dilation is ", dilation, "; it must be positive");
   require(!bias || bias.shape() == shape{1, filter.cols()}, "convolve3: the bias ", bias.shape(),
           " does not fit the filter ", filter.shape());
+  if constexpr (!C::is_training) {
+    if (ctx.live) {
+      const index_t ahead = taps == alignment::causal ? 0 : dilation;
+      const recent<B> seen(ctx, x.matrix(), {2 * dilation - ahead, ahead});
+      return linear(ctx, seen.taps(ctx, 3, dilation), filter, bias, activate)
+          .regrouped(x.shape().with(Rank - 1, filter.cols()));
+    }
+  }
   const index_t length = x.extent(Rank - 2);
-  const detail::convolution_shape sizes{x.shape().span(0, Rank - 2), length, std::min(dilation, length)};
+  const detail::convolution_shape sizes{x.shape().span(0, Rank - 2), length, std::min(dilation, length),
+                                        taps == alignment::causal ? 2 : 1};
   constexpr index_t filter_cost = C::is_training ? 60 : 12;
 
   auto y = ctx.empty(x.shape().with(Rank - 1, filter.cols()));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <anomlet/autograd.hpp>
-#include <anomlet/ops/window.hpp>
+#include <anomlet/ops/recent.hpp>
 
 namespace anomlet::ops {
 
@@ -32,6 +32,23 @@ struct inverse_weight_sums {
       return profile.cumulative[std::min(std::min(room, limit), index_t{profile.radius})];
     };
     out[at.row] = 1 / (profile.weights[0] + side(at.row, reach.behind) + side(length - 1 - at.row, reach.ahead));
+  }
+};
+
+/// In live scoring, the weights of the entries that are present in each row's window.
+template <class T>
+struct window_weights {
+  view<T> out;
+  view<const T> present;
+  distance_profile<T> profile;
+  index_t own;
+  ANOMLET_KERNEL void operator()(const auto& at) const {
+    T total = 0;
+    for (index_t j = 0; j < out.cols; ++j) {
+      const index_t distance = j < own ? own - j : j - own;
+      total += out[at.row][j] = distance <= profile.radius ? present[at.row][j] * profile.weights[distance] : 0;
+    }
+    for (index_t j = 0; j < out.cols && total > 0; ++j) out[at.row][j] /= total;
   }
 };
 
@@ -185,15 +202,25 @@ tensor<B, Rank> mix(pass<B> auto& ctx, const tensor<B, Rank>& x, index_t length,
 /// y = A x along the time of x[..., time, width], where A[i, j] is the weight at distance |i - j| within the window,
 /// scaled so that A's rows or columns sum to one. A is never formed: time and memory are linear in the length.
 /// An exponential profile must list at least 17 weights, and any profile must outlive the backward pass.
-template <backend B, std::size_t Rank>
+template <backend B, std::size_t Rank, pass<B> C>
   requires(Rank >= 2)
-tensor<B, Rank> distance_mix(pass<B> auto& ctx, const tensor<B, Rank>& x, distance_profile<typename B::scalar> profile,
+tensor<B, Rank> distance_mix(C& ctx, const tensor<B, Rank>& x, distance_profile<typename B::scalar> profile,
                              weights_sum_to_one scaling, window reach = {}) {
   using T = typename B::scalar;
   require(x.size() > 0, "distance_mix: the input ", x.shape(), " is empty");
   require(reach.ahead >= 0 && reach.behind >= 0, "distance_mix: a window cannot be negative");
-  const index_t length = x.extent(Rank - 2);
   const bool by_column = scaling == weights_sum_to_one::by_column;
+  if constexpr (!C::is_training) {
+    if (ctx.live) {
+      if (by_column) throw needs_whole_video("weights that sum to one by column depend on the video's end");
+      const recent<B> seen(ctx, x.matrix(), reach);
+      const auto weights = ctx.empty(seen.present().shape());
+      ctx.device().for_each(
+          x.rows(), 1, detail::window_weights<T>{weights.writable(), seen.present().values(), profile, reach.behind});
+      return ctx.reshaped(seen.mix(ctx, weights, x.cols()), x.shape());
+    }
+  }
+  const index_t length = x.extent(Rank - 2);
   const auto factors = ctx.empty(shape{length});
   ctx.device().for_each(
       length, 1,

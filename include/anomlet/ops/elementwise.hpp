@@ -60,6 +60,12 @@ struct square {
   static auto chain(auto x, auto dy) { return 2 * x * dy; }
 };
 
+/// The square root of the size, with the sign kept.
+struct signed_root {
+  static auto value(auto x) { return where(x < 0, -1, 1) * formula::sqrt(formula::abs(x)); }
+  static auto chain_from_output(auto y, auto dy) { return dy / (2 * at_least(formula::abs(y), 1e-6)); }
+};
+
 /// log(1 + exp(x)), which cannot overflow.
 struct softplus {
   static auto value(auto x) { return at_least(x, 0) + formula::log(1 + formula::exp(-formula::abs(x))); }

@@ -11,6 +11,15 @@ struct window {
   index_t ahead = unlimited;
 
   [[nodiscard]] constexpr window mirrored() const { return {ahead, behind}; }
+  [[nodiscard]] constexpr bool limited() const { return ahead < unlimited; }
+
+  /// Spends some of a limited look-ahead on one layer, and returns that layer's window.
+  constexpr window take(index_t wanted) {
+    if (!limited()) return *this;
+    const index_t given = wanted < ahead ? wanted : ahead;
+    ahead -= given;
+    return {behind, given};
+  }
 };
 
 }  // namespace anomlet::ops

@@ -114,7 +114,7 @@ struct timeline {
     const index_t tile = (first_tile + row) % tiles.per_sequence();
     const index_t time = (tile / tiles.dilation * tiles.outputs - lead) * tiles.dilation + tile % tiles.dilation;
     return {matrix.data, (sequence * tiles.length + time) * matrix.stride, tiles.dilation * matrix.stride,
-            time < 0 ? 1 : 0, ceil_div(tiles.length - time, tiles.dilation)};
+            time < 0 ? ceil_div(-time, tiles.dilation) : 0, ceil_div(tiles.length - time, tiles.dilation)};
   }
 };
 

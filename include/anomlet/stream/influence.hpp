@@ -1,7 +1,5 @@
 #pragma once
 
-#include <anomlet/ops/elementwise.hpp>
-#include <anomlet/ops/reduce.hpp>
 #include <anomlet/stream/risk.hpp>
 #include <anomlet/stream/store.hpp>
 
@@ -72,8 +70,8 @@ class influence {
         by_pair[static_cast<std::size_t>(result->pair)] += static_cast<T>(slopes.back());
         slopes.pop_back();
       }
-      pull_back(pair_logits(ctx_, store_.network(), watched(), at->scores),
-                ctx_.upload(by_pair, shape{by_pair.size(), 1}));
+      ctx_.backward(pair_logits(ctx_, store_.network(), watched(), at->scores),
+                    ctx_.upload(by_pair, shape{by_pair.size(), 1}));
 
       for (auto level = at->levels.rbegin(); level != at->levels.rend(); ++level) {
         const messages<B> mail = gather_messages(ctx_, watched(), *level);
@@ -81,7 +79,7 @@ class influence {
         const auto seed = ops::pick_rows(ctx_, gradient_, level->out);
         credit(*level, ctx_.sum_rows(seed.shape(), each(seed) * (each(mail.own) - each(next))).read(), first,
                utilities);
-        pull_back(next, seed);
+        ctx_.backward(next, seed);
       }
     }
     return utilities;
@@ -93,10 +91,6 @@ class influence {
     const auto memory = ctx_.watch(values_.memory);
     ctx_.give(memory.gradient, gradient_);
     return {memory, values_.features};
-  }
-
-  void pull_back(const tensor<B, 2>& output, const tensor<B, 2>& seed) {
-    ctx_.backward(ops::sum_all(ctx_, ops::multiply(ctx_, output, seed)));
   }
 
   /// Shares each write's worth among its messages.

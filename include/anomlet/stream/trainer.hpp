@@ -10,9 +10,9 @@ namespace anomlet::stream {
 
 /// Trains a memory network with Adam, a batch of events at a time.
 ///
-/// Memory is exact, as in scoring: an event sees the writes before it in its own batch. Each row keeps the message
-/// that made it, and the rows that a batch scores from are made again on the tape, so the gradient reaches the update
-/// through one write. A row that is only read as a neighbour's is made again the first time, and is a constant after.
+/// Each row of memory keeps the message that made it, and the rows that a batch scores from are made again on the tape,
+/// so the gradient reaches the update through one write. A row that is only read as a neighbour's is made again the
+/// first time, and is a constant after.
 template <backend B, memory_network<B> Net>
 class trainer {
   using T = typename B::scalar;

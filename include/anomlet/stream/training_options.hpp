@@ -13,7 +13,7 @@ enum class task : std::uint8_t {
 struct training_options {
   task goal = task::anomaly;
   index_t batch = 200;  // events; a batch runs on to the end of its last time group
-  bool stale = false;   // memory is read as of the batch's start, as in the authors' code; neighbours are still exact
+  bool stale = true;    // memory is read as of the batch's start, as in the authors' code; neighbours are still exact
   double rate = 1e-4;
   double weight_decay = 0;
   double positive_weight = 1;

@@ -3,6 +3,7 @@
 #include <anomlet/nn/feed_forward.hpp>
 #include <anomlet/nn/layer_norm.hpp>
 #include <anomlet/ops/attention.hpp>
+#include <anomlet/ops/branches.hpp>
 #include <anomlet/ops/layout.hpp>
 #include <anomlet/temporal/local_attention.hpp>
 
@@ -45,9 +46,14 @@ struct global_local_attention {
     const auto local_through =
         ctx.derive({in, out}, [&] { return ops::linear(ctx, ops::slice<1>(ctx, in, 3 * width, width), out_rows(1)); });
 
-    auto by_content = ops::linear(ctx, ops::attention(ctx, ops::linear(ctx, x, qkv), heads, local.window()), global_out,
-                                  ctx.use(to_out.bias));
-    return ops::add(ctx, std::move(by_content), local(ctx, ops::linear(ctx, x, local_through)));
+    auto [by_content, by_distance] = ops::abreast(
+        ctx,
+        [&] {
+          return ops::linear(ctx, ops::attention(ctx, ops::linear(ctx, x, qkv), heads, local.window()), global_out,
+                             ctx.use(to_out.bias));
+        },
+        [&] { return local(ctx, ops::linear(ctx, x, local_through)); });
+    return ops::add(ctx, std::move(by_content), by_distance);
   }
 
   void visit(auto member) {
@@ -75,7 +81,7 @@ struct global_local_layer {
 
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, tensor<B, Rank> x) const {
-    x = ops::add(ctx, drop(ctx, attend(ctx, attention_norm(ctx, x))), x);
+    x = ops::residual(ctx, x, [&] { return drop(ctx, attend(ctx, attention_norm(ctx, x))); });
     return ops::add(ctx, drop(ctx, feed(ctx, feed_norm(ctx, x))), x);
   }
 

@@ -44,7 +44,8 @@ class local_attention {
   using T = typename B::scalar;
 
  public:
-  explicit local_attention(Decay decay = {}, Ahead ahead = {}) : window_(ahead.window()) {
+  explicit local_attention(Decay decay = {}, Ahead ahead = {}, ops::weights_sum_to_one sums = Norm::sums)
+      : window_(ahead.window()), sums_(sums) {
     const index_t radius = decay.radius();
     require(radius >= 0 && radius <= 1 << 23, "local_attention: the decay's radius is ", radius,
             "; it must be from 0 to 2^23");
@@ -68,11 +69,12 @@ class local_attention {
 
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    return ops::distance_mix(ctx, x, profile_, Norm::sums, window_);
+    return ops::distance_mix(ctx, x, profile_, sums_, window_);
   }
 
  private:
   ops::window window_;
+  ops::weights_sum_to_one sums_;
   buffer<B, T> table_;
   ops::distance_profile<T> profile_{};
 };

@@ -30,6 +30,7 @@ struct attention {
     block(nn::initialiser& init, index_t in, index_t out)
         : reduce(init, in, out, nn::with_bias::no), attend(init, out) {}
     auto operator()(pass<B> auto& ctx, const auto& x) const { return attend(ctx, reduce(ctx, x)); }
+    void fit_within(ops::window reach) { attend.reach = reach; }
     void visit(auto member) {
       member("reduce", reduce);
       member("", attend);
@@ -54,6 +55,7 @@ struct concatenated {
     tensor<B, Rank> operator()(pass<B> auto& ctx, tensor<B, Rank> x) const {
       return x.cols() == width ? std::move(x) : ops::slice<Rank - 1>(ctx, x, 0, width);
     }
+
     void visit(auto) {}
   };
 };
@@ -65,6 +67,7 @@ struct convolved {
     block(nn::initialiser& init, index_t in, index_t out)
         : nn::normalised<B, nn::convolution<B, 3, fn::relu>>{{init, in, out, nn::with_bias::no},
                                                              nn::batch_norm<B>(out)} {}
+    ops::window fit_within(ops::window reach) { return this->layer.fit_within(reach); }
   };
 };
 
@@ -79,15 +82,20 @@ struct multi_scale {
   typename Global::template block<B> global;
   typename Fusion::template block<B> fuse;
 
-  multi_scale(nn::initialiser& init, index_t width)
+  /// Of a limited look-ahead, a convolved fusion takes one snippet, and both branches the rest.
+  multi_scale(nn::initialiser& init, index_t width, ops::window reach = {})
       : local(init, width, local_width(width)),
         global(init, width, joined_width(width) - local_width(width)),
-        fuse(init, joined_width(width), width) {}
+        fuse(init, joined_width(width), width) {
+    if constexpr (requires { fuse.fit_within(reach); }) reach = fuse.fit_within(reach);
+    if constexpr (requires { local.fit_within(reach); }) local.fit_within(reach);
+    if constexpr (requires { global.fit_within(reach); }) global.fit_within(reach);
+  }
 
   template <std::size_t Rank>
     requires(Rank >= 2)
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    return ops::add(ctx, fuse(ctx, join(ctx, x)), x);
+    return ops::residual(ctx, x, [&] { return fuse(ctx, join(ctx, x)); });
   }
 
   void visit(auto member) {
@@ -102,15 +110,19 @@ struct multi_scale {
 
   template <std::size_t Rank>
   tensor<B, Rank> join(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    if constexpr (requires { local.branches(ctx, x); }) {
-      return std::apply(
-          [&](const auto&... levels) {
-            return ops::concatenate(ctx, std::array{levels..., global(ctx, x)});
-          },
-          local.branches(ctx, x));
-    } else {
-      return ops::concatenate(ctx, std::array{local(ctx, x), global(ctx, x)});
-    }
+    const auto parts = [&] {
+      if constexpr (requires { local.branches(ctx, x); }) {
+        return local.branches(ctx, x);
+      } else {
+        return std::array{local(ctx, x)};
+      }
+    };
+    const auto both = ops::abreast(ctx, parts, [&] { return global(ctx, x); });
+    return std::apply(
+        [&](const auto&... levels) {
+          return ops::concatenate(ctx, std::array{levels..., std::get<1>(both)});
+        },
+        std::get<0>(both));
   }
 };
 

@@ -2,6 +2,9 @@
 
 #include <anomlet/nn/batch_norm.hpp>
 #include <anomlet/nn/convolution.hpp>
+#include <anomlet/ops/branches.hpp>
+#include <anomlet/ops/layout.hpp>
+#include <anomlet/ops/linear_attention.hpp>
 
 namespace anomlet::temporal {
 
@@ -36,6 +39,7 @@ struct non_local {
   pointwise key;
   pointwise value;
   projection project;
+  ops::window reach;  // a limited one stands in for the length
 
   non_local(nn::initialiser& init, index_t width)
       : query(init, width, inner(width)),
@@ -46,15 +50,14 @@ struct non_local {
   template <std::size_t Rank>
     requires(Rank >= 2)
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    const index_t length = x.extent(Rank - 2);
-    const double scale = Style::divide_by_length ? 1 / static_cast<double>(length) : 1;
-    const auto q = query(ctx, x);
-    const auto k = key(ctx, x);
-    const auto v = value(ctx, x);
-    const auto mixed = length > q.cols()
-                           ? ops::matmul(ctx, q, ops::matmul(ctx, k, v, {.transpose_left = true, .scale = scale}))
-                           : ops::matmul(ctx, ops::matmul(ctx, q, k, {.transpose_right = true, .scale = scale}), v);
-    return ops::add(ctx, project(ctx, mixed), x);
+    return ops::residual(ctx, x, [&] {
+      const auto q = query(ctx, x);
+      const auto k = key(ctx, x);
+      const auto v = value(ctx, x);
+      return project(ctx, reach.limited() ? ops::linear_attention(ctx, ops::concatenate(ctx, std::array{q, k, v}),
+                                                                  reach, scale(reach.behind + 1 + reach.ahead))
+                                          : over_all(ctx, q, k, v));
+    });
   }
 
   void visit(auto member) {
@@ -65,6 +68,18 @@ struct non_local {
   }
 
  private:
+  static double scale(index_t length) { return Style::divide_by_length ? 1 / static_cast<double>(length) : 1; }
+
+  template <std::size_t Rank>
+  static tensor<B, Rank> over_all(pass<B> auto& ctx, const tensor<B, Rank>& q, const tensor<B, Rank>& k,
+                                  const tensor<B, Rank>& v) {
+    if (ops::live_memory_of(ctx)) throw needs_whole_video("non_local looks at the whole video");
+    const index_t length = q.extent(Rank - 2);
+    if (length > q.cols())
+      return ops::matmul(ctx, q, ops::matmul(ctx, k, v, {.transpose_left = true, .scale = scale(length)}));
+    return ops::matmul(ctx, ops::matmul(ctx, q, k, {.transpose_right = true, .scale = scale(length)}), v);
+  }
+
   static index_t inner(index_t width) { return std::max<index_t>(1, width / Style::narrowing); }
 
   static projection make_projection(nn::initialiser& init, index_t width) {

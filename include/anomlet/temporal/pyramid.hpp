@@ -2,6 +2,7 @@
 
 #include <anomlet/nn/batch_norm.hpp>
 #include <anomlet/nn/convolution.hpp>
+#include <anomlet/ops/branches.hpp>
 #include <anomlet/ops/layout.hpp>
 #include <string>
 
@@ -19,12 +20,18 @@ struct dilated_pyramid {
   dilated_pyramid(nn::initialiser& init, index_t in, index_t width)
       : levels{level{{init, in, width, nn::with_bias::yes, Dilations}, nn::batch_norm<B>(width)}...} {}
 
+  /// The levels that would look further ahead turn causal.
+  void fit_within(ops::window reach) {
+    for (level& each : levels) each.layer.fit_within(reach);
+  }
+
   /// Each level's output, for a caller that joins them with more.
   template <std::size_t Rank>
   std::array<tensor<B, Rank>, level_count> branches(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    std::array<tensor<B, Rank>, level_count> outputs;
-    for (std::size_t i = 0; i < level_count; ++i) outputs[i] = levels[i](ctx, x);
-    return outputs;
+    const auto together = [&](const auto&... each) {
+      return ops::abreast(ctx, [&, one = &each] { return (*one)(ctx, x); }...);
+    };
+    return std::apply([](auto... outputs) { return std::array{std::move(outputs)...}; }, std::apply(together, levels));
   }
 
   template <std::size_t Rank>

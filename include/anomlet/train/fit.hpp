@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/data/bags.hpp>
+#include <anomlet/data/moments.hpp>
 #include <anomlet/train/loop.hpp>
 
 namespace anomlet::train {
@@ -23,6 +24,18 @@ inline void require_width(const data::video& video, const settings& of_model, co
           " wide, but the weights in ", weights, " are for a width of ", of_model.whole("features"));
 }
 
+/// Sets a model's input scaling from its training bags.
+inline void fit_scaling(model& net, const bag_source& bags, const data::bags_by_class& training, const settings& with) {
+  std::vector<index_t> all = training[0];
+  all.insert(all.end(), training[1].begin(), training[1].end());
+  const auto [mean, factor] = data::standardising(bags, all, with.number("standardise"), with.number("even-channels"),
+                                                  with.number("roots") > 0);
+  for (const named_array<float>& array : net.weights()) {
+    if (array.name == "input.mean") array.write(mean);
+    if (array.name == "input.factor") array.write(factor);
+  }
+}
+
 /// Starts or resumes a run. Its folder is not touched until the settings, weights and every feature file have passed.
 inline run_outcome fit(const family& models, const run_request& request, labelled_videos list,
                        const environment& with = {}) {
@@ -33,6 +46,10 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
                                      static_cast<std::uint64_t>(values.whole("seed")), list.source);
   if (plan.start) require_width(list.videos.front(), values, plan.start->source());
   values["features"] = static_cast<double>(list.videos.front().width());
+  if (values.whole("segments") == 0 ||
+      (values.reach().limited() && !plan.resumed() && !request.given.contains("segments"))) {
+    values["segments"] = static_cast<double>(data::usual_clip_length(list.videos));
+  }
   if (values.whole("steps") == 0) {
     const index_t larger = std::max(std::ssize(parts.training[0]), std::ssize(parts.training[1])) *
                            (values.whole("crops-as-bags") != 0 ? list.videos.front().crops() : 1);
@@ -49,8 +66,9 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
 
   {
     io::progress reading(with.messages, "reading video", 0, std::ssize(list.videos));
-    bags.emplace(std::move(list.videos), values.whole("segments"), with.cache_bytes,
-                 [&](index_t done) { reading.update(done); });
+    bags.emplace(
+        std::move(list.videos), values.whole("segments"), with.cache_bytes, [&](index_t done) { reading.update(done); },
+        values.reach().limited() ? data::fitting::clips : data::fitting::pooled);
     reading.say(message(models.name, ", ", plan.about.recipe, " recipe: ", parts.training[0].size(), " normal and ",
                         parts.training[1].size(), " abnormal videos as [crops, segments, width] = ", bags->bag_shape(),
                         "; ", parts.validation[0].size() + parts.validation[1].size(), " more held out",
@@ -63,6 +81,8 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
           ": its videos, labels or order differ from those that the run in ", request.out.string(),
           " started with; to train on new data, give that run's weights as --init");
 
+  for (std::vector<index_t>& members : parts.training) members = bags->bags_of(members);
+  if (!plan.start && values.number("standardise") > 0) fit_scaling(*net, *bags, parts.training, values);
   if (values.whole("crops-as-bags") != 0) {
     crops.emplace(*bags);
     for (std::vector<index_t>& members : parts.training) members = crops->of_videos(members);

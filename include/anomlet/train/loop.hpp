@@ -18,7 +18,7 @@ struct run_outcome {
 class loop {
  public:
   /// `about.run` says where the run stands. Nothing but the held-out bags of `parts` ever chooses weights.
-  loop(const family& models, description about, model& net, const bag_source& bags, data::split parts,
+  loop(const family& models, description about, model& net, const data::video_bags& bags, data::split parts,
        const run_folder& folder, std::FILE* messages)
       : models_(&models),
         about_(std::move(about)),
@@ -87,7 +87,8 @@ class loop {
   /// Whether these weights are the best so far.
   bool validate(step_log& log) {
     check(net_->trial(upcoming_), state_.step + 1);
-    const double auc = video_level_auc(*net_, *bags_, held_out_);
+    double auc = 0;
+    with_average([&] { auc = video_level_auc(*net_, *bags_, held_out_); });
     log.append(state_.step, [&](const auto& column) { column("video_auc", auc); });
     const bool best = auc >= state_.best_auc;
     progress_.say(message("step ", state_.step, ": validation AUC ", auc, best ? ", the best so far" : ""));
@@ -119,7 +120,15 @@ class loop {
 
   void write_weights() const {
     if (state_.best_step != 0 && state_.best_step != state_.step) return;
-    save(folder_->weights(), *models_, {about_.recipe, model_settings(*models_, about_.settings)}, net_->weights());
+    with_average([&] {
+      save(folder_->weights(), *models_, {about_.recipe, model_settings(*models_, about_.settings)}, net_->weights());
+    });
+  }
+
+  void with_average(const auto& action) const {
+    net_->exchange_average();
+    action();
+    net_->exchange_average();
   }
 
   void check(const loss_report& loss, index_t step) const {
@@ -142,7 +151,7 @@ class loop {
   description about_;  // its `run` is the state at the last checkpoint
   run_state state_;
   model* net_;
-  const bag_source* bags_;
+  const data::video_bags* bags_;
   data::bags_by_class held_out_;
   data::balanced_sampler sampler_;
   const run_folder* folder_;

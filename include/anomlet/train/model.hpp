@@ -2,6 +2,7 @@
 
 #include <anomlet/core/bag_source.hpp>
 #include <anomlet/core/named_array.hpp>
+#include <anomlet/live/scorer.hpp>
 #include <anomlet/train/settings.hpp>
 
 namespace anomlet::train {
@@ -34,11 +35,16 @@ class model {
   /// How many snippets the model selects from a video of this length.
   [[nodiscard]] virtual index_t selected_count(index_t length) const = 0;
 
+  /// See `open_session`. It may be called from several threads at once.
+  [[nodiscard]] virtual std::unique_ptr<live::scorer> watch(const live::options& with) = 0;
+
   /// Comes before all that follows. `bags` must outlive the model.
   virtual void prepare_training(const bag_source& bags, index_t steps_done) = 0;
   [[nodiscard]] virtual std::vector<named_array<float>> optimiser_state() = 0;
   /// One update on normal, then as many abnormal, bags. The report is of the loss before it. `upcoming` may be empty.
   virtual const loss_report& step(std::span<const index_t> bags, std::span<const index_t> upcoming, double rate) = 0;
+  /// Exchanges the weights with their moving average, if one is kept. A second call undoes the first.
+  virtual void exchange_average() = 0;
   /// What `step` would report, with nothing changed.
   virtual const loss_report& trial(std::span<const index_t> bags) = 0;
 };

@@ -27,7 +27,9 @@ inline description describe(const io::safetensors_file& file, const family& mode
   description about{unmarked, {}};
   read_notes(file, models.name, about);
   std::vector<option> options = models.all_options();
-  options.push_back({"features", 0, a_size, "", scope::model, models.features});
+  const shape_source narrowing{"input.narrow.weight", 1};
+  options.push_back(
+      {"features", 0, a_size, "", scope::model, file.tensors.contains(narrowing.tensor) ? narrowing : models.features});
   for (const option& each : options) {
     const auto& [tensor, axis] = each.shown_by;
     if (!tensor.empty() && (each.name == "features" || file.tensors.contains(tensor))) {

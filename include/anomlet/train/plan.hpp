@@ -53,11 +53,21 @@ inline run_plan plan_run(const family& models, const run_request& request, const
     if (!request.given.contains(each.name)) continue;
     const double given = request.given.number(each.name);
     each.check(given);
+    if (each.name == "segments" && given == 0 && resuming) continue;
     const bool fixed = inherited && (resuming ? each.scope != scope::adjustable : !each.shown_by.tensor.empty());
     if (fixed && given != values[each.name]) {
       fail("--", each.name, " is ", given, ", but ", plan.start->source(), " was made with ", values[each.name]);
     }
     values[each.name] = given;
+  }
+  if (plan.start) {
+    // These add parameters, so weights either have them or do not.
+    for (const auto& [name, tensor] : {std::pair{"standardise", "input.mean"}, {"narrow", "input.narrow.weight"}}) {
+      if (plan.start->tensors.contains(tensor)) continue;
+      require(request.given.number(name, 0) == 0, "--", name, " cannot be added to ", plan.start->source());
+      values[name] = 0;
+    }
+    if (!stored.contains("roots")) values["roots"] = request.given.number("roots", 0);
   }
   if (request.given.contains("epochs") && !request.given.contains("steps")) values["steps"] = 0;
   plan.about.settings = std::move(values);

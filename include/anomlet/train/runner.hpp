@@ -1,8 +1,11 @@
 #pragma once
 
+#include <anomlet/live/scorers.hpp>
 #include <anomlet/nn/initialiser.hpp>
+#include <anomlet/train/conditioned.hpp>
 #include <anomlet/train/family.hpp>
 #include <anomlet/train/stepper.hpp>
+#include <mutex>
 
 namespace anomlet::train {
 
@@ -29,6 +32,8 @@ concept video_model = nn::module_of<M, B> && std::constructible_from<M, nn::init
 /// Puts a model on a back end behind the `model` interface.
 template <backend B, video_model<B> Model>
 class runner final : public model {
+  using whole = conditioned<B, Model>;
+
  public:
   explicit runner(const build_request& request)
       : request_(request),
@@ -40,28 +45,51 @@ class runner final : public model {
 
   traces score(const float* features, shape<3> extents, bool details) override {
     if (!scoring_) scoring_.emplace(device());
-    const shape video{1, extents[0], extents[1], extents[2]};
-    const auto x = B::host_accessible ? borrow<B>(features, video)
-                                      : scoring_->upload({features, static_cast<std::size_t>(video.size())}, video);
+    const auto x = scoring_->bring(features, shape{1, extents[0], extents[1], extents[2]});
     traces found;
-    if constexpr (requires { net_.explain(*scoring_, x, tracer{}); }) {
-      if (details) net_.explain(*scoring_, x, tracer{&found});
+    if constexpr (requires { net_.inner.explain(*scoring_, x, tracer{}); }) {
+      if (details) net_.inner.explain(*scoring_, net_.inputs(*scoring_, x), tracer{&found});
     }
-    if (!found.contains("score")) tracer{&found}("score", net_.score(*scoring_, x));
+    if (!found.contains("score")) {
+      tracer{&found}("score", net_.score(*scoring_, x));
+    } else if (net_.smooth) {
+      tracer{&found}("score", net_.smoothed(*scoring_, scoring_->upload(found["score"].values, shape{1, extents[1]})));
+    }
     return found;
   }
 
   [[nodiscard]] index_t selected_count(index_t length) const override {
-    if constexpr (requires { net_.selected_count(length); })
-      return std::clamp<index_t>(net_.selected_count(length), 1, length);
+    if constexpr (requires { net_.inner.selected_count(length); })
+      return std::clamp<index_t>(net_.inner.selected_count(length), 1, length);
     return 1;
   }
+
+  std::unique_ptr<live::scorer> watch(const live::options& with) override {
+    const index_t width = request_.settings.whole("features");
+    const std::scoped_lock only_one(opening_);
+    if (!incremental_) incremental_ = live::runs_incrementally<B>(net_, width, with.threads);
+    require(*incremental_ || !request_.settings.reach().limited(),
+            "this model does not keep to its look-ahead: it must pass `reach()` to its temporal blocks, and join paths "
+            "with `ops::abreast`");
+    const auto open = [&]<class Scorer>(std::type_identity<Scorer>) -> std::unique_ptr<live::scorer> {
+      if (!packed_) {
+        const auto first =
+            std::make_shared<const Scorer>(net_, width, live::options{1, with.crops, with.window, with.threads});
+        packed_ = {first, &first->context()};
+      }
+      return std::make_unique<Scorer>(net_, width, with, packed_);
+    };
+    return *incremental_ ? open(std::type_identity<live::incremental<B, whole>>{})
+                         : open(std::type_identity<live::sliding<B, whole>>{});
+  }
+
+  void exchange_average() override { prepared().exchange_average(); }
 
   void prepare_training(const bag_source& bags, index_t steps_done) override {
     stepper_.emplace(device(), net_, request_.settings, bags, steps_done);
   }
   std::vector<named_array<float>> optimiser_state() override {
-    return nn::state_dict<B>(prepared().optimiser(), {{"", optimiser_prefix}});
+    return nn::state_dict<B>(prepared(), {{"", optimiser_prefix}});
   }
 
   const loss_report& step(std::span<const index_t> bags, std::span<const index_t> upcoming, double rate) override {
@@ -73,16 +101,19 @@ class runner final : public model {
  private:
   [[nodiscard]] B device() const { return make_device<B>(request_.threads); }
 
-  stepper<B, Model>& prepared() {
+  stepper<B, whole>& prepared() {
     if (!stepper_) fail("call prepare_training first");
     return *stepper_;
   }
 
   build_request request_;
   nn::initialiser init_;
-  Model net_;
+  whole net_;
   std::optional<inference<B>> scoring_;
-  std::optional<stepper<B, Model>> stepper_;
+  std::mutex opening_;
+  std::optional<bool> incremental_;
+  std::shared_ptr<const inference<B>> packed_;  // the weights that live sessions share
+  std::optional<stepper<B, whole>> stepper_;
 };
 
 template <backend B, video_model<B> Model>

@@ -2,6 +2,7 @@
 
 #include <anomlet/core/bag_source.hpp>
 #include <anomlet/core/math.hpp>
+#include <anomlet/data/bags.hpp>
 #include <anomlet/data/sampler.hpp>
 #include <anomlet/data/video.hpp>
 #include <anomlet/metrics.hpp>
@@ -48,16 +49,20 @@ inline traces score_video(model& net, const data::video& video, bool details = f
   return mean;
 }
 
-/// The ROC-AUC of each bag's top-k mean score against its label: the figure to choose by when no frame has a label.
-inline double video_level_auc(model& net, const bag_source& bags, const data::bags_by_class& held_out) {
+/// The ROC-AUC of each video's top-k mean score against its label: the figure to choose by when no frame has a label.
+inline double video_level_auc(model& net, const data::video_bags& bags, const data::bags_by_class& held_out) {
   std::vector<float> features(static_cast<std::size_t>(bags.bag_shape().size()));
   std::vector<int> labels;
   std::vector<double> means;
   for (const int label : {0, 1}) {
-    for (const index_t bag : held_out[static_cast<std::size_t>(label)]) {
-      bags.copy(bag, features.data());
-      const std::vector<float> scores = net.score(features.data(), bags.bag_shape(), false).at("score").values;
-      const std::vector<index_t> top = highest(scores, net.selected_count(std::ssize(scores)));
+    for (const index_t video : held_out[static_cast<std::size_t>(label)]) {
+      std::vector<float> scores;
+      for (const index_t bag : bags.distinct_bags_of(video)) {
+        bags.copy(bag, features.data());
+        const std::vector<float> part = net.score(features.data(), bags.bag_shape(), false).at("score").values;
+        scores.insert(scores.end(), part.begin(), part.end());
+      }
+      const std::vector<index_t> top = highest(scores, net.selected_count(bags.bag_shape()[1]));
       double sum = 0;
       for (const index_t place : top) sum += scores[static_cast<std::size_t>(place)];
       labels.push_back(label);

@@ -2,6 +2,7 @@
 
 #include <anomlet/core/config.hpp>
 #include <anomlet/core/error.hpp>
+#include <anomlet/ops/window.hpp>
 #include <cmath>
 #include <cstdint>
 #include <map>
@@ -20,6 +21,14 @@ struct settings : std::map<std::string, double, std::less<>> {
     return found->second;
   }
   [[nodiscard]] index_t whole(std::string_view name) const { return static_cast<index_t>(number(name)); }
+  [[nodiscard]] double number(std::string_view name, double otherwise) const {
+    return contains(name) ? number(name) : otherwise;
+  }
+
+  /// What a snippet's score may depend on. A model that passes this to its temporal blocks takes --look-ahead.
+  [[nodiscard]] ops::window reach() const {
+    return number("look-ahead", -1) < 0 ? ops::window{} : ops::window{whole("history"), whole("look-ahead")};
+  }
 
   void update(const settings& changes) {
     for (const auto& [name, value] : changes) (*this)[name] = value;
@@ -74,7 +83,36 @@ inline std::vector<option> shared_options() {
       {"steps", 0, {1, 1e15, true}, "train until this step", scope::adjustable},
       {"epochs", 1, a_size, "without --steps: passes over the larger class", scope::adjustable},
       {"batch", 32, {1, 1 << 16, true}, "normal bags a step, and as many abnormal ones"},
-      {"segments", 32, a_size, "each video is resampled to this length"},
+      {"segments",
+       32,
+       {0, 1 << 20, true},
+       "each video is resampled to this length, or with --look-ahead cut into clips of it; 0 for the median length, up "
+       "to 200"},
+      {"look-ahead",
+       -1,
+       {-1, 1024, true},
+       "later snippets that a score may see, over all layers, so that it can run live; -1 for the whole video",
+       scope::model},
+      {"history", 32, {0, 4096, true}, "with --look-ahead: earlier snippets that each layer may see", scope::model},
+      {"roots",
+       0,
+       {0, 1},
+       "above 0: first take the inputs' signed square roots, so that a few large ones do not dominate",
+       scope::model},
+      {"standardise", 0, an_amount, "centre the inputs and give them this deviation; 0 leaves them as they are",
+       scope::model},
+      {"even-channels",
+       0,
+       {0, 1},
+       "with --standardise: 0 scales all channels alike, and 1 gives each the same deviation"},
+      {"narrow", 0, {0, 1 << 20, true}, "first project the inputs to this width; 0 does not", scope::model},
+      {"smooth",
+       0,
+       {0, 1e4},
+       "average the scores in time, with weights that fade over this many snippets",
+       scope::model},
+      {"input-dropout", 0, a_share, "dropout rate on the inputs"},
+      {"average", 0, a_count, "save the moving average of the weights over about this many steps; 0 saves the latest"},
       {"crops-as-bags", 0, on_or_off, "train on each crop as a bag of its own"},
       {"seed", 0, a_count, "seeds the weights, batches, dropout and validation split"},
       {"lr", 1e-3, an_amount, "Adam's learning rate", scope::adjustable},

@@ -3,6 +3,7 @@
 #include <anomlet/losses/terms.hpp>
 #include <anomlet/mil/bags.hpp>
 #include <anomlet/optim.hpp>
+#include <anomlet/optim/average.hpp>
 #include <anomlet/train/feeder.hpp>
 #include <anomlet/train/model.hpp>
 
@@ -27,17 +28,28 @@ class stepper {
         repeat_(pointers(parameters_)) {
     ctx_.seek(position_);
     optimiser_.set_steps(steps_done);
+    if (with.number("average", 0) > 0) average_.emplace(parameters_, with.whole("average"));
   }
 
-  [[nodiscard]] optim::adam<B>& optimiser() { return optimiser_; }
+  /// All that resuming needs, besides the weights.
+  void visit(auto member) {
+    member("", optimiser_);
+    if (average_) member("", *average_);
+  }
+
+  void exchange_average() {
+    if (average_) average_->exchange(ctx_);
+  }
 
   const loss_report& step(std::span<const index_t> bags, std::span<const index_t> upcoming, double rate) {
     feeder_.load(bags);
     optimiser_.set_rate(rate);
+    if (average_) average_->set_steps(static_cast<index_t>(position_.step));
     repeat_(ctx_, [this] {
       ctx_.backward(loss());
       if (clip_ > 0) optim::clip_gradient_norm(ctx_, parameters_, clip_);
       optimiser_.step(ctx_);
+      if (average_) average_->step(ctx_.device());
     });
     ++position_.step;
     feeder_.prefetch(upcoming);
@@ -99,6 +111,7 @@ class stepper {
   double clip_;
   training<B> ctx_;
   optim::adam<B> optimiser_;
+  std::optional<optim::average<B>> average_;
   feeder<B> feeder_;
   repeated_step<B> repeat_;
   buffer<B, float> results_{slots};

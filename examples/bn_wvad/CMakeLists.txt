@@ -1,0 +1,9 @@
+cmake_minimum_required(VERSION 3.25)
+if(NOT TARGET anomlet::anomlet) # copied out of the tree
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "")
+  project(bn_wvad LANGUAGES CXX)
+  find_package(anomlet REQUIRED)
+endif()
+
+anomlet_add_program(bn_wvad main.cpp)
+anomlet_add_model(bn_wvad HEADER family.hpp FAMILY bn_wvad::family)

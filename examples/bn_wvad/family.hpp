@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model.hpp"
+
+namespace bn_wvad {
+
+inline nn::renames authors_names() {
+  nn::renames names = temporal::authors_encoder_names();
+  names.insert(names.end(), {{"first.layer", "normal_head.conv1"},
+                             {"first.norm", "normal_head.bn1"},
+                             {"second.layer", "normal_head.conv2"},
+                             {"second.norm", "normal_head.bn2"},
+                             {"classify", "normal_head.conv3"}});
+  return names;
+}
+
+template <backend B>
+train::family family() {
+  using train::scope;
+  const train::settings released{{"steps", 1000}, {"batch", 64},          {"segments", 200}, {"crops-as-bags", 1},
+                                 {"lr", 1e-4},    {"weight-decay", 5e-5}, {"clip", 1}};
+  return {.name = "bn_wvad",
+          .summary = "BN-WVAD: anomaly scores for video snippets, from their distance to a batch norm's mean",
+          .recipes = {train::make_recipe<B, model<B>>("released", "the authors' code", released),
+                      train::make_recipe<B, model<B>>("paper", "the same", released)},
+          .options = {{"width", 512, train::a_size, "of the encoder", scope::model, {"embedding.conv_1.0.weight", 0}},
+                      {"layers", 2, {0, temporal::most_encoder_layers, true}, "of attention", scope::model},
+                      {"heads", 4, train::a_size, "in each layer", scope::model}},
+          .features = {"embedding.conv_1.0.weight", 1},
+          .renames = authors_names()};
+}
+
+}  // namespace bn_wvad

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <anomlet/core/backend.hpp>
+#include <anomlet/core/buffer.hpp>
+#include <vector>
+
+namespace anomlet {
+
+/// Where one camera stands, in a step that takes a snippet from each of several.
+struct camera_clock {
+  static constexpr index_t open = index_t{1} << 62U;
+  index_t camera = 0;
+  index_t time = 0;       // of the snippet that is coming in
+  index_t length = open;  // of the video, once its end is known
+};
+
+/// Thrown by an operation that cannot run a snippet at a time.
+class needs_whole_video : public error {
+ public:
+  using error::error;
+};
+
+/// What temporal operations keep between the steps of live scoring: a ring of recent rows each, in the order that the
+/// model calls them.
+template <backend B>
+class live_memory {
+ public:
+  /// How many snippets the values now being computed are behind the one coming in. Looking ahead adds to it.
+  index_t lag = 0;
+
+  explicit live_memory(index_t cameras) : cameras_(cameras), clocks_(static_cast<std::size_t>(cameras)) {}
+
+  void start_step(std::span<const camera_clock> clocks) {
+    B::upload(clocks_.data(), clocks.data(), clocks.size_bytes());
+    active_ = std::ssize(clocks);
+    lag = 0;
+    next_ = 0;
+  }
+
+  [[nodiscard]] const camera_clock* clocks() const { return clocks_.data(); }
+  [[nodiscard]] index_t active() const { return active_; }
+
+  /// The calling operation's ring, with `rows_each` rows for each camera.
+  view<typename B::scalar> next_ring(index_t rows_each, index_t width) {
+    const index_t stride = round_up(width, 16);
+    const auto size = static_cast<std::size_t>(cameras_ * rows_each * stride);
+    require(cameras_ * rows_each < index_t{1} << 31U, "live scoring: too many cameras for so long a history");
+    if (next_ == rings_.size()) rings_.emplace_back(size);
+    require(rings_[next_].size() == size, "live scoring: the model must do the same operations on every snippet");
+    return {rings_[next_++].data(), cameras_ * rows_each, width, stride};
+  }
+
+ private:
+  index_t cameras_;
+  index_t active_ = 0;
+  buffer<B, camera_clock> clocks_;
+  std::vector<buffer<B, typename B::scalar>> rings_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace anomlet

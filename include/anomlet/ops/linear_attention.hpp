@@ -1,0 +1,42 @@
+#pragma once
+
+#include <anomlet/ops/attention.hpp>
+
+namespace anomlet::ops {
+
+/// scale * Q K' V with no softmax, where each query sees the keys within its window: from qkv[..., time, 3 * width] to
+/// [..., time, width].
+template <backend B, std::size_t Rank, pass<B> C>
+  requires(Rank >= 2)
+tensor<B, Rank> linear_attention(C& ctx, const tensor<B, Rank>& qkv, window reach, double scale = 1) {
+  const detail::attention_tile whole = detail::whole_attention("linear_attention", qkv, 1, reach);
+  const shape extents = qkv.shape().with(Rank - 1, whole.width);
+  if constexpr (!C::is_training) {
+    if (ctx.live) {
+      const recent<B> seen(ctx, qkv.matrix(), reach);
+      return ctx.reshaped(seen.mix(ctx, seen.products(ctx, 1, scale), whole.width), extents);
+    }
+  }
+  const index_t sequences = qkv.shape().span(0, Rank - 2);
+  const auto within_window = [scale](auto& on, const detail::attention_tile& tile, auto queries, auto keys) {
+    auto products = tile.compare(on, queries, keys, scale);
+    assign(on.device(), products.writable(), tile.masked(each(products), 0));
+    return products;
+  };
+  auto y = ctx.empty(extents);
+  whole.for_each(sequences, B::tuning.attention_tile, [&](const detail::attention_tile& tile) {
+    const auto weights = within_window(ctx, tile, tile.at_queries(qkv.values()), tile.at_keys(qkv.values(), 1));
+    tile.mix_values(ctx, weights, qkv.values(), y.writable());
+  });
+  ctx.record(y, {qkv.gradient}, [=](auto& back, auto dy) {
+    const auto dqkv = back.open_zeroed(qkv.gradient);
+    whole.for_each(sequences, B::tuning.attention_tile, [&](const detail::attention_tile& tile) {
+      const auto weights = within_window(back, tile, tile.at_queries(qkv.values()), tile.at_keys(qkv.values(), 1));
+      const auto d_scores = within_window(back, tile, tile.at_queries(dy.values()), tile.at_keys(qkv.values(), 2));
+      tile.add_gradients(back, weights, d_scores, qkv.values(), dy.values(), dqkv);
+    });
+  });
+  return y;
+}
+
+}  // namespace anomlet::ops

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <anomlet/autograd.hpp>
+
+namespace anomlet::ops {
+
+/// (x - mean) * factor for each channel of x[..., channels]. `mean` and `factor` are [1, channels], and get no
+/// gradient.
+template <backend B, std::size_t Rank>
+tensor<B, Rank> standardise(pass<B> auto& ctx, const tensor<B, Rank>& x, const tensor<B, 2>& mean,
+                            const tensor<B, 2>& factor) {
+  using formula::per_column;
+  require(mean.shape() == shape{1, x.cols()} && factor.shape() == mean.shape(), "standardise: the input ", x.shape(),
+          " should be ", mean.cols(), " wide");
+  auto y = ctx.evaluate(x.shape(), (each(x) - per_column(mean.data())) * per_column(factor.data()));
+  ctx.record(y, {x.gradient},
+             [factor, dx = x.gradient](auto& back, auto dy) { back.give(dx, each(dy) * per_column(factor.data())); });
+  return y;
+}
+
+}  // namespace anomlet::ops
