@@ -36,6 +36,8 @@ class command {
       reading_.dates = dates_ == "day-first" ? data::date_order::day_first : data::date_order::month_first;
     require_not_output(events_);
     const data::event_file file = data::read_events(events_, reading_);
+    if (!file.unused_columns.empty())
+      std::cerr << "these columns hold no numbers, and are not used: " << file.unused_columns << '\n';
     if (file.dropped > 0)
       std::cerr << "left out " << file.dropped << " rows; the first is " << file.first_dropped << '\n';
     nlohmann::ordered_json result{{"events", file.events.size()},

@@ -35,11 +35,13 @@ struct watching : with_programs {
 TEST_F(watching, watch_gives_the_scores_of_score_and_leaves_out_bad_snippets) {
   const path video = test_videos().back();
   const std::string bytes = bytes_of<float>(array_of(video));
-  for (const std::string program : {"rtfm", "urdmu", "bn_wvad", "minimal"}) {
-    const std::string small = program == "rtfm" ? " --hidden1 32" : program == "minimal" ? "" : " --width 16";
+  for (const auto& [program, small] : std::map<std::string, std::string>{{"rtfm", " --hidden1 32 --lr 0.003"},
+                                                                         {"urdmu", " --width 16 --lr 0.003"},
+                                                                         {"bn_wvad", " --width 16"},
+                                                                         {"minimal", ""}}) {
     ASSERT_TRUE(succeeds(message(program,
                                  " train --list data/train.list --out run --overwrite --look-ahead 3 --history 6 "
-                                 "--steps 150 --lr 0.003 --batch 8",
+                                 "--steps 150 --batch 8",
                                  small)));
     EXPECT_GT(test_auc(program), 0.7) << program;
     const std::vector<float> whole = array_of(path("scores") / video.filename());

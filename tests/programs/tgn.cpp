@@ -106,7 +106,7 @@ TEST_F(tgn_program, training_learns_repeats_exactly_and_can_start_from_links) {
   ASSERT_TRUE(succeeds(train + " --out b --threads 3"));
   EXPECT_TRUE(same_weights("a", "b"));
   EXPECT_TRUE(fails(train + " --out b", {"--overwrite"}));
-  EXPECT_GT(run(train + " --out j --jodie").json()["validation_roc_auc"], 0.7);
+  EXPECT_GT(run(train + " --out j --jodie --exact-memory").json()["validation_roc_auc"], 0.7);
   EXPECT_TRUE(succeeds("tgn score --events s.csv --weights j/model.safetensors --out j.npy"));
 
   ASSERT_TRUE(succeeds(train + " --out links --columns source,target,time,skip"));

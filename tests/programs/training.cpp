@@ -88,7 +88,7 @@ TEST_F(training, never_overwrites_or_changes_a_run_unasked) {
   const std::string before = text_of("run/checkpoint.safetensors");
   EXPECT_TRUE(fails(train + "--out run --steps 3", {"already holds a run", "--resume", "--overwrite"}));
   EXPECT_TRUE(fails(train + "--out run --resume --seed 4", {"--seed is 4", "0"}));
-  EXPECT_TRUE(fails(train + "--out run --resume --recipe paper", {"released", "paper"}));
+  EXPECT_TRUE(fails(train + "--out run --resume --recipe paper", {"default", "paper"}));
   EXPECT_TRUE(fails(train + "--out run --resume --steps 2", {"already at step 3"}));
   EXPECT_TRUE(fails("rtfm train --list data/test.list --out run --resume --steps 9", {"test.list", "differ"}));
   EXPECT_TRUE(fails("rtfm train --list nowhere.list --out run --overwrite", {"nowhere.list"}));

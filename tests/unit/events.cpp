@@ -60,12 +60,13 @@ TEST_F(event_files, unsorted_rows_are_sorted_stably) {
 
 TEST_F(event_files, a_bad_row_names_its_line_or_is_dropped_and_counted) {
   for (const char* const row : {"a,b,nan,0,1", "a,b,07/32/1998,0,1", "a,b,2,0,NaN", "a,b,2,0,1e30", "a,b,2,0.5,1",
-                                "a,,2,0,1", "a,b,2,0", "a,b,2,0,1,7", "a,b,2,?,1"}) {
+                                "a,,2,0,1", "a,b,2,0", "a,b,2,0,1,7", "a,b,2,#DIV/0!,1"}) {
     const std::string text = message("u,i,ts,label,w\n\na,b,1,0,3\n", row, "\na,b,3,1,4\n");
     EXPECT_TRUE(refuses([&] { return read(text); }, {"ml_x.csv, line 4", "--drop-bad-rows"})) << row;
     EXPECT_EQ(read(text, {.drop_bad_rows = true}), "0 1 1 0 3;0 1 3 1 4;") << row;
   }
   EXPECT_TRUE(refuses([&] { return read("u,i,ts,label\na,b,1,good\na,b,2,bad\n"); }, {"means normal"}));
+  EXPECT_TRUE(refuses([&] { return read("u,i,ts,amount\na,b,1,n/a\na,b,2,7\n"); }, {"line 2", "n/a"}));
   EXPECT_TRUE(refuses([&] { return read("u,i,ts\n"); }, {"no events"}));
 }
 

@@ -183,7 +183,7 @@ TEST(engine, holds_as_many_rows_after_ten_times_the_events) {
     stream::run(model, state, random_stream(count, 50, 1, 3).events);
     return model.memory_rows.size() + model.feature_rows.size();
   };
-  EXPECT_LT(rows_after(30000), rows_after(3000) * 5 / 4);
+  EXPECT_LT(rows_after(100000), rows_after(10000) * 5 / 4);
 }
 
 TEST(engine, a_snapshot_of_a_branch_is_the_stream_with_that_write_skipped) {

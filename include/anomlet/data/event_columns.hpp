@@ -2,6 +2,7 @@
 
 #include <anomlet/io/date.hpp>
 #include <map>
+#include <span>
 
 // Which column of an event file holds what.
 namespace anomlet::data {
@@ -13,6 +14,9 @@ struct event_columns {
   char separator = ',';
   std::size_t first_row = 0;  // among the lines that it was found from
   bool two_sided = false;     // a source and a target with the same id are different nodes
+
+  bool labels_are_numbers = false;
+  std::string left_out;  // the names of the columns of text
 
   [[nodiscard]] bool has(column role) const { return std::ranges::count(roles, role) > 0; }
   [[nodiscard]] bool complete() const { return has(column::source) && has(column::target) && has(column::time); }
@@ -48,32 +52,40 @@ inline std::optional<column> role_named(std::string_view name) {
 
 inline bool is_moment(std::string_view field) { return io::parse_number(field) || io::parse_date(field); }
 
-inline event_columns columns_named(const std::vector<std::string_view>& names, const std::vector<std::string_view>& row,
-                                   std::string_view source) {
+using table = std::span<const std::vector<std::string_view>>;
+
+/// How many of the rows have a field at `place` for which `is_so`.
+index_t count_in(table rows, std::size_t place, const auto& is_so) {
+  return std::ranges::count_if(rows, [&](const auto& row) { return place < row.size() && is_so(row[place]); });
+}
+
+/// A column of another name is a feature, unless nothing in it even starts like a number.
+inline event_columns columns_named(const std::vector<std::string_view>& names, table rows, std::string_view source) {
+  const auto starts_as_number = [](std::string_view field) {
+    return field.find_first_of("0123456789") < 3 && std::isalpha(static_cast<unsigned char>(field[0])) == 0;
+  };
   event_columns found;
-  for (std::size_t i = 0; i < std::max(names.size(), row.size()); ++i) {
-    // JODIE's files have one name for all of their features.
-    const bool under_last = i >= names.size() && found.roles.back() == column::feature;
-    if (i >= names.size() && !under_last) break;
-    const bool is_text = i < row.size() && !row[i].empty() && !io::parse_number(row[i]);
-    const column role =
-        under_last ? column::feature : role_named(names[i]).value_or(is_text ? column::ignored : column::feature);
-    require(role >= column::feature || !found.has(role), source, ": ",
-            io::excerpt(names[std::min(i, names.size() - 1)]),
+  for (const std::string_view name : names) {
+    const column role = role_named(name).value_or(
+        count_in(rows, found.roles.size(), starts_as_number) > 0 ? column::feature : column::ignored);
+    require(role >= column::feature || !found.has(role), source, ": ", io::excerpt(name),
             " has the same role as an earlier column; give each one's role with --columns");
+    if (role == column::ignored && !role_named(name))
+      found.left_out += (found.left_out.empty() ? "" : ", ") + io::excerpt(name);
     found.roles.push_back(role);
-    found.two_sided = found.two_sided || (role == column::target && plain_name(names[i]).starts_with("item"));
+    found.two_sided = found.two_sided || (role == column::target && plain_name(name).starts_with("item"));
   }
+  // JODIE's files have one name for all of their features.
+  if (!names.empty() && found.roles.back() == column::feature)
+    found.roles.resize(std::max(names.size(), rows.front().size()), column::feature);
   return found;
 }
 
 /// Source and target come first. The time is the one later column of dates or Unix times, and a label follows it.
-inline std::vector<column> columns_guessed(const std::vector<std::vector<std::string_view>>& rows,
-                                           std::string_view source) {
+inline std::vector<column> columns_guessed(table rows, std::string_view source) {
   const std::size_t width = rows.front().size();
   const auto mostly = [&](std::size_t place, const auto& is_so) {
-    return 2 * std::ranges::count_if(rows, [&](const auto& row) { return row.size() == width && is_so(row[place]); }) >
-           std::ssize(rows);
+    return 2 * count_in(rows, place, is_so) > std::ssize(rows);
   };
   const auto is_clock = [](std::string_view field) { return io::parse_date(field) || io::parse_number(field) >= 1e8; };
   const auto is_quantity = [](std::string_view field) {
@@ -85,9 +97,7 @@ inline std::vector<column> columns_guessed(const std::vector<std::vector<std::st
     if (mostly(place, is_clock)) clocks.push_back(place);
   }
   if (clocks.empty() && width == 3 && !mostly(0, is_clock)) clocks.push_back(2);
-  const bool labelled =
-      clocks.size() == 1 && clocks[0] + 2 == width &&
-      std::ranges::none_of(rows, [&](const auto& row) { return row.size() == width && is_quantity(row.back()); });
+  const bool labelled = clocks.size() == 1 && clocks[0] + 2 == width && count_in(rows, width - 1, is_quantity) == 0;
   require(clocks.size() == 1 && (labelled || clocks[0] + 1 == width), source,
           ": it has no header, and the roles of its ", width,
           " columns are not clear; give them, as in --columns source,target,time,label");
@@ -130,6 +140,7 @@ inline event_columns find_event_columns(const std::vector<std::string>& lines, s
   if (header && (!first_row || *header <= *first_row + 8)) first_row = *header + 1;
   require(first_row && *first_row < rows.size(), source, ": it holds no events");
 
+  const detail::table body = std::span(rows).subspan(*first_row);
   event_columns found;
   if (!given.empty()) {
     const auto names = io::split_fields(given, ',');
@@ -137,16 +148,20 @@ inline event_columns find_event_columns(const std::vector<std::string>& lines, s
       require(detail::role_named(name).has_value(), "--columns: ", io::excerpt(name),
               " is not source, target, user, item, time, label, feature or skip");
     }
-    found = detail::columns_named(names, rows[*first_row], "--columns");
+    found = detail::columns_named(names, body, "--columns");
     require(found.complete(), "--columns must name a source, a target and a time");
   } else if (header && *header + 1 == *first_row) {
-    found = detail::columns_named(rows[*header], rows[*first_row], source);
+    found = detail::columns_named(rows[*header], body, source);
   } else {
     require(*first_row == 0 || rows[*first_row - 1].size() != width, source, ": its header ",
             io::excerpt(lines[*first_row - (*first_row > 0 ? 1 : 0)]),
             " does not name a source, a target and a time; give each column's role with --columns");
-    found.roles = detail::columns_guessed({rows.begin() + static_cast<index_t>(*first_row), rows.end()}, source);
+    found.roles = detail::columns_guessed(body, source);
   }
+  const auto label = static_cast<std::size_t>(std::ranges::find(found.roles, column::label) - found.roles.begin());
+  found.labels_are_numbers =
+      2 * detail::count_in(body, label, [](auto field) { return io::parse_number(field).has_value(); }) >
+      std::ssize(body);
   found.separator = separator;
   found.first_row = *first_row;
   return found;

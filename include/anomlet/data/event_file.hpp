@@ -27,6 +27,7 @@ struct event_file {
   bool labelled = false;
   index_t dropped = 0;
   std::string first_dropped;  // the reason
+  std::string unused_columns;
 };
 
 namespace detail {
@@ -67,6 +68,7 @@ class event_reader {
   void start() {
     columns_ = find_event_columns(opening_, options_.columns, read_.source);
     read_.labelled = columns_.has(column::label);
+    read_.unused_columns = columns_.left_out;
     read_.feature_width = std::ranges::count(columns_.roles, column::feature);
     for (std::size_t i = columns_.first_row; i < opening_.size(); ++i)
       add({read_.source, opening_numbers_[i], opening_[i]});
@@ -111,7 +113,7 @@ class event_reader {
         if (!(time = moment(time_text = field))) return bad("a time or a valid date");
       } else if (role == column::label) {
         const std::optional<bool> label = label_in(field);
-        if (!label) return bad("a label: 0, 1 or a name");
+        if (!label) return bad(columns_.labels_are_numbers ? "0 or 1" : "a label");
         next.anomalous = *label;
       } else if (const std::optional<double> value = number(field); !value) {
         return bad("a finite number within +-1e15");
@@ -151,6 +153,7 @@ class event_reader {
         return value == 0 || value == 1 ? std::optional(value == 1) : std::nullopt;
       }
     }
+    if (columns_.labels_are_numbers) return std::nullopt;
     const std::string word = io::lower(io::trim(field, "."));
     const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
       return std::ranges::count(words, word) > 0;
