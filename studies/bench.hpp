@@ -36,7 +36,7 @@ struct trial {
 class bench {
  public:
   index_t seeds = 3;
-  index_t steps = 0;    // 0: the default recipe's
+  index_t steps = 0;    // 0: the usual number
   index_t width = 128;  // of UR-DMU's encoder; RTFM's inputs are narrowed to twice that. 0: as published
   io::path out;
   int threads = 0;
@@ -117,6 +117,8 @@ class bench {
     }
     if (!given.contains("segments")) given["segments"] = static_cast<double>(data::usual_clip_length(training_.videos));
     given["seed"] = static_cast<double>(seed);
+    // At the default recipe's low rate UR-DMU's memories barely move, and there would be nothing to compare.
+    if (which.model == "urdmu") given.update({{"lr", 3e-4}, {"steps", 250}, {"average", 25}});
     if (steps > 0) given["steps"] = static_cast<double>(steps);
     if (width > 0)
       given.update(which.model == "rtfm" ? train::settings{{"narrow", 2 * width}} : train::settings{{"width", width}});

@@ -40,7 +40,8 @@ struct request {
         ->required();
     app.add_option("--only", only, "some of the studies")->delimiter(',')->check(CLI::IsMember(names));
     app.add_option("--seeds", on.seeds, "for each row")->check(CLI::Range(1, 100))->capture_default_str();
-    app.add_option("--steps", on.steps, "of each run, in place of the default recipe's")->check(CLI::PositiveNumber);
+    app.add_option("--steps", on.steps, "of each run, in place of 200 for RTFM and 250 for UR-DMU")
+        ->check(CLI::PositiveNumber);
     app.add_option("--width", on.width,
                    "of UR-DMU; RTFM's inputs are narrowed to twice that; 0 for the published widths")
         ->check(CLI::Range(0, 1 << 16))

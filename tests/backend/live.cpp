@@ -42,10 +42,9 @@ struct watched {
   }
 };
 
-template <class Model>
-void expect_live_scores_to_be_the_whole_videos() {
+void expect_live_scores_to_be_the_whole_videos(watched (*make)(index_t look_ahead)) {
   for (const index_t look_ahead : {0, 1, 2, 8}) {
-    const watched model = watched::of<Model>(look_ahead);
+    const watched model = make(look_ahead);
     live::session cameras = model.open(3);
     ASSERT_TRUE(cameras.exact());
     EXPECT_EQ(cameras.delay(), look_ahead);
@@ -68,9 +67,9 @@ void expect_live_scores_to_be_the_whole_videos() {
     cameras.push(at(0, 5).features, 1);
     cameras.reset(1);
     for (index_t time = 0; time < 24; ++time) {
-      std::vector<live::snippet> batch{time > 5 && time % 2 == 0 ? at(2, time / 2 - 3) : live::snippet{2, broken},
-                                       at(0, time)};
-      batch.push_back(time < 3 ? at(1, time) : live::snippet{1, at(0, 0).features.first(5)});
+      std::vector batch{live::snippet{2, broken}, at(0, time), live::snippet{1, at(0, 0).features.first(5)}};
+      if (time > 5 && time % 2 == 0) batch[0] = at(2, time / 2 - 3);
+      if (time < 3) batch[2] = at(1, time);
       const live::outcome result = cameras.push(batch);
       EXPECT_EQ(result.refusals.size(), (time < 3 ? 0U : 1U) + (time > 5 && time % 2 == 0 ? 0U : 1U));
       keep(result.readings);
@@ -85,12 +84,18 @@ void expect_live_scores_to_be_the_whole_videos() {
   }
 }
 
-TEST(live_scores, of_rtfm_are_the_whole_videos) { expect_live_scores_to_be_the_whole_videos<rtfm::model<B>>(); }
-TEST(live_scores, of_the_papers_rtfm_are_the_whole_videos) {
-  expect_live_scores_to_be_the_whole_videos<rtfm::model<B, rtfm::paper>>();
+TEST(live_scores, of_rtfm_are_the_whole_videos) {
+  expect_live_scores_to_be_the_whole_videos(watched::of<rtfm::model<B>>);
 }
-TEST(live_scores, of_urdmu_are_the_whole_videos) { expect_live_scores_to_be_the_whole_videos<urdmu::model<B>>(); }
-TEST(live_scores, of_bn_wvad_are_the_whole_videos) { expect_live_scores_to_be_the_whole_videos<bn_wvad::model<B>>(); }
+TEST(live_scores, of_the_papers_rtfm_are_the_whole_videos) {
+  expect_live_scores_to_be_the_whole_videos(watched::of<rtfm::model<B, rtfm::paper>>);
+}
+TEST(live_scores, of_urdmu_are_the_whole_videos) {
+  expect_live_scores_to_be_the_whole_videos(watched::of<urdmu::model<B>>);
+}
+TEST(live_scores, of_bn_wvad_are_the_whole_videos) {
+  expect_live_scores_to_be_the_whole_videos(watched::of<bn_wvad::model<B>>);
+}
 
 TEST(live_scores, of_offline_weights_are_the_last_of_a_sliding_window) {
   const watched model = watched::of<rtfm::model<B>>(-1);
@@ -106,15 +111,16 @@ TEST(live_scores, of_offline_weights_are_the_last_of_a_sliding_window) {
   }
 }
 
+struct careless {
+  bool waits;
+  tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const {
+    const auto around = [&] { return ops::convolve3(ctx, x, ctx.evaluate(shape{3, 1}, 1), {}); };
+    return ops::reshape(ctx, waits ? ops::residual(ctx, x, around) : ops::add(ctx, around(), x),
+                        shape{x.extent(0), x.extent(2)});
+  }
+};
+
 TEST(live_scores, are_not_trusted_to_a_model_whose_paths_fall_out_of_step) {
-  struct careless {
-    bool waits;
-    tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const {
-      const auto around = [&] { return ops::convolve3(ctx, x, ctx.evaluate(shape{3, 1}, 1), {}); };
-      return ops::reshape(ctx, waits ? ops::residual(ctx, x, around) : ops::add(ctx, around(), x),
-                          shape{x.extent(0), x.extent(2)});
-    }
-  };
   EXPECT_TRUE(live::runs_incrementally<B>(careless{true}, 1));
   EXPECT_FALSE(live::runs_incrementally<B>(careless{false}, 1));
 }

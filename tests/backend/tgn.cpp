@@ -78,6 +78,23 @@ TEST_P(tgn_parity, stale_batches_read_memory_as_of_their_start) {
   EXPECT_NEAR(teacher.epoch(events) / expected.at("stale_loss").values[0], 1, std::max(1e-6, within.loss));
 }
 
+TEST_P(tgn_parity, a_few_nodes_embed_alike_with_weights_folded_or_not) {
+  const auto embedded = [&](auto& ctx) {
+    const std::array ages{1.0, 20.0, 300.0};
+    return net
+        .embed(ctx, stream::neighbourhoods<B>{random_tensor(ctx, shape{3, net.width}, 1),
+                                              {},
+                                              {ctx, std::array{0, 2, 2, 3}},
+                                              random_tensor(ctx, shape{3, net.width}, 2),
+                                              random_tensor(ctx, shape{3, net.feature_width}, 3),
+                                              ages})
+        .read();
+  };
+  training<B> unfolded;
+  inference<B> folded;
+  EXPECT_LE(relative_error(embedded(unfolded), embedded(folded)), 2 * within.product);
+}
+
 /// Both networks under each rule, on a stream with many ties.
 void for_each_model(const auto& check) {
   const random_stream made(90, 9, 2, 5);

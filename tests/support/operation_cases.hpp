@@ -342,6 +342,10 @@ std::map<std::string, void (*)(case_run<B>&)> operation_cases() {
        [](run& c) {
          c.out(ops::map(c.ctx, fn::signed_root{}, c.in(0, shape{3, 19})));
        }},
+      {"project_by_head",
+       [](run& c) {
+         c.out(ops::project_by_head(c.ctx, c.in(0, shape{5, 6}), c.in(1, shape{3, 8}), 2));
+       }},
       {"stack_rows",
        [](run& c) {
          c.out(ops::stack_rows(c.ctx, c.in(0, shape{3, 19}), c.in(1, shape{2, 19})));

@@ -37,8 +37,10 @@ void expect_parity(const fixture& expected, const train::settings& settings, con
   inference<B> scoring;
   const auto score_error = [&](const std::string& video, const std::string& scores) {
     const auto score = [&] { return net.score(scoring, upload(scoring, expected.at(video))).read(); };
-    const double first = largest_gap(score(), expected.at(scores).values);
-    return first <= within.score ? std::max(largest_gap(score(), expected.at(scores).values), first)
+    // BN-WVAD's scores have no upper bound.
+    const double scale = std::max(1.0, std::ranges::max(expected.at(scores).values));
+    const double first = largest_gap(score(), expected.at(scores).values) / scale;
+    return first <= within.score ? std::max(largest_gap(score(), expected.at(scores).values) / scale, first)
                                  : first;  // now with packed weights
   };
   for (index_t i = 0; i < count("video/"); ++i) {

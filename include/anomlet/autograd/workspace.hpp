@@ -115,4 +115,11 @@ concept context = std::derived_from<C, workspace<typename C::backend_type>> && r
 template <class C, class B>
 concept pass = context<C> && std::same_as<typename C::backend_type, B>;
 
+/// Whether to multiply two layers' weights together rather than pass `rows` rows through both, when that costs as much
+/// as `break_even` rows. Inference does it once, but training would do it at every step.
+template <context C>
+constexpr bool pays_to_fold(const C&, index_t rows, index_t break_even) {
+  return !C::is_training || rows >= break_even;
+}
+
 }  // namespace anomlet

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/backend/cpu/gemm.hpp>
+#include <anomlet/backend/cpu/top_k.hpp>
 #include <anomlet/core/backend.hpp>
 
 namespace anomlet {
@@ -101,7 +102,8 @@ class cpu : public cpu_detail::host_memory {
     share_rows(keys.rows, keys.cols, 1, [&](index_t first, index_t last, index_t) {
       for (index_t row = first; row < last; ++row) {
         const index_t length = lengths ? std::clamp<index_t>(lengths[row], 0, keys.cols) : keys.cols;
-        pick_largest(keys[row], static_cast<position_t>(length), {picks[row], static_cast<std::size_t>(picks.cols)});
+        cpu_detail::pick_largest(keys[row], static_cast<position_t>(length),
+                                 {picks[row], static_cast<std::size_t>(picks.cols)});
       }
     });
   }
@@ -129,21 +131,6 @@ class cpu : public cpu_detail::host_memory {
       }
     }
     partial.rows > 0 ? std::copy_n(partial[0], partial.cols, out) : std::fill_n(out, partial.cols, T{0});
-  }
-
-  static void pick_largest(const T* keys, position_t length, std::span<position_t> picks) {
-    const auto before = [keys](position_t a, position_t b) { return math::ranks_before(keys[a], a, keys[b], b); };
-    auto end = picks.begin();  // [begin, end) is a heap with the worst pick on top
-    for (position_t candidate = 0; candidate < length && !picks.empty(); ++candidate) {
-      if (end == picks.end()) {
-        if (!before(candidate, picks.front())) continue;
-        std::pop_heap(picks.begin(), end--, before);
-      }
-      *end++ = candidate;
-      std::push_heap(picks.begin(), end, before);
-    }
-    std::sort_heap(picks.begin(), end, before);
-    std::fill(end, picks.end(), -1);
   }
 
   int threads_;

@@ -189,4 +189,14 @@ tensor<B, 2> match_by_head(pass<B> auto& ctx, const tensor<B, 2>& a, const tenso
                                  shape{sizes.rows, heads * sizes.cols}, {0, sizes.cols});
 }
 
+/// Each head's own part of a[rows, heads * depth], times its own columns of b[depth, width], as [rows, width].
+template <backend B>
+tensor<B, 2> project_by_head(pass<B> auto& ctx, const tensor<B, 2>& a, const tensor<B, 2>& b, index_t heads) {
+  require(heads > 0 && a.cols() == heads * b.rows() && b.cols() % heads == 0, "project_by_head: ", a.shape(), " and ",
+          b.shape(), " do not fit in ", heads, " heads");
+  const product sizes{.rows = a.rows(), .cols = b.cols() / heads, .depth = b.rows(), .batch = heads};
+  return detail::multiply_stacks(ctx, sizes, a, {0, sizes.depth}, b, {0, sizes.cols}, shape{sizes.rows, b.cols()},
+                                 {0, sizes.cols});
+}
+
 }  // namespace anomlet::ops

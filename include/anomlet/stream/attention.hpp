@@ -103,13 +103,17 @@ struct graph_attention {
       return ops::match_by_head(ctx, x, keys, heads,
                                 std::sqrt(static_cast<double>(heads) / static_cast<double>(2 * width)));
     };
+    const auto of_time = [&] {
+      return ops::linear(ctx, std::array{term{time(ctx, std::array{0.0}), queries, width}},
+                         ops::slice<1>(ctx, bias, 0, 2 * width));
+    };
+    if (!pays_to_fold(ctx, own.rows(), 2 * width))
+      return through_keys(ops::linear(ctx, std::array{term{own, queries}}, of_time()));
     const auto on_memory =
         ctx.derive({queries, keys}, [&] { return through_keys(ops::slice<0>(ctx, queries, 0, width)); });
-    const auto constant = ctx.derive({queries, keys, bias, time.offset.values()}, [&] {
-      return through_keys(ops::linear(ctx, std::array{term{time(ctx, std::array{0.0}), queries, width}},
-                                      ops::slice<1>(ctx, bias, 0, 2 * width)));
-    });
-    return ops::linear(ctx, own, on_memory, constant);
+    return ops::linear(ctx, own, on_memory, ctx.derive({queries, keys, bias, time.offset.values()}, [&] {
+      return through_keys(of_time());
+    }));
   }
 
   /// The merge layer's hidden values, from each head's weighted sum of keys.
@@ -121,13 +125,16 @@ struct graph_attention {
     const auto out = ctx.use(project.weight);
     const auto merging = ctx.use(merge.hidden.weight);
     const auto through_merge = [&](const tensor<B, 2>& x) { return ops::linear(ctx, std::array{term{x, merging}}); };
-    const auto on_mixed =
-        ctx.derive({values, out, merging}, [&] { return ops::matmul_by_head(ctx, values, through_merge(out), heads); });
+    const auto attended = [&]() -> term {
+      if (!pays_to_fold(ctx, own.rows(), width))
+        return {ops::linear(ctx, ops::project_by_head(ctx, mixed, values, heads), out), merging};
+      return {mixed, ctx.derive({values, out, merging},
+                                [&] { return ops::matmul_by_head(ctx, values, through_merge(out), heads); })};
+    };
     const auto constant = ctx.derive({bias, out, project.bias.values(), merging}, [&] {
       return through_merge(project(ctx, ops::slice<1>(ctx, bias, 4 * width, 2 * width)));
     });
-    return ops::linear(ctx,
-                       std::array{term{mixed, on_mixed}, term{own, merging, 2 * width}, term{has_neighbours, constant}},
+    return ops::linear(ctx, std::array{attended(), term{own, merging, 2 * width}, term{has_neighbours, constant}},
                        ctx.use(merge.hidden.bias), fn::relu{});
   }
 };

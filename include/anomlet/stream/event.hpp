@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <anomlet/core/config.hpp>
 #include <anomlet/core/error.hpp>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -23,6 +24,8 @@ struct event {
   const float* features = nullptr;  // as many as the model takes
   bool anomalous = false;
 };
+
+inline std::array<node_t, 2> ends_of(const event& edge) { return {edge.source, edge.target}; }
 
 /// In time order.
 using events = std::span<const event>;

@@ -54,7 +54,7 @@ class overlay_replay {
         for (index_t i = now.first; i < now.last; ++i) {
           model_->score(*base_, at(i), written_.data() + i);
           take(*model_, *base_, at(i));
-          for (const node_t node : {at(i).source, at(i).target}) touching_[node].push_back(i);
+          for (const node_t node : ends_of(at(i))) touching_[node].push_back(i);
         }
         continue_branches(now);
         close_branches(now.last);
@@ -86,7 +86,7 @@ class overlay_replay {
   [[nodiscard]] const event& at(index_t place) const { return events_[static_cast<std::size_t>(place)]; }
 
   void reach(branch& into, const event& by) {
-    for (const node_t node : {by.source, by.target}) {
+    for (const node_t node : ends_of(by)) {
       if (!watchers_[node].insert(&into).second) continue;
       into.reached.push_back(node);
       model_->detach(into.state, node);
@@ -116,7 +116,7 @@ class overlay_replay {
   void continue_branches(segment now) {
     std::vector<branch*> woken;
     for (index_t i = now.first; i < now.last; ++i) {
-      for (const node_t node : {at(i).source, at(i).target}) {
+      for (const node_t node : ends_of(at(i))) {
         const auto found = watchers_.find(node);
         if (found == watchers_.end()) continue;
         for (branch* const each : found->second) {

@@ -43,8 +43,11 @@ struct global_local_attention {
     };
     const auto qkv = ctx.derive({in}, [&] { return ops::slice<1>(ctx, in, 0, 3 * width); });
     const auto global_out = ctx.derive({out}, [&] { return out_rows(0); });
-    const auto local_through =
-        ctx.derive({in, out}, [&] { return ops::linear(ctx, ops::slice<1>(ctx, in, 3 * width, width), out_rows(1)); });
+    const auto to_local = [&] { return ops::slice<1>(ctx, in, 3 * width, width); };
+    const auto local_values = [&] {
+      if (!pays_to_fold(ctx, x.rows(), width)) return ops::linear(ctx, ops::linear(ctx, x, to_local()), out_rows(1));
+      return ops::linear(ctx, x, ctx.derive({in, out}, [&] { return ops::linear(ctx, to_local(), out_rows(1)); }));
+    };
 
     auto [by_content, by_distance] = ops::abreast(
         ctx,
@@ -52,7 +55,7 @@ struct global_local_attention {
           return ops::linear(ctx, ops::attention(ctx, ops::linear(ctx, x, qkv), heads, local.window()), global_out,
                              ctx.use(to_out.bias));
         },
-        [&] { return local(ctx, ops::linear(ctx, x, local_through)); });
+        [&] { return local(ctx, local_values()); });
     return ops::add(ctx, std::move(by_content), by_distance);
   }
 

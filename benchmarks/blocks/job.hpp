@@ -1,0 +1,105 @@
+#pragma once
+
+#include <anomlet/nn/module.hpp>
+#include <anomlet/ops/layout.hpp>
+
+#include "suite.hpp"
+
+namespace bench {
+
+/// For a case that is a function alone.
+struct no_block {
+  void visit(auto) {}
+};
+
+template <backend B>
+void wait_for([[maybe_unused]] const tensor<B, 2>& last) {
+  if constexpr (!B::host_accessible) static_cast<void>(last.template alias<0>({}, 1).item());
+}
+
+/// `call(ctx, block, x)` gives the output.
+template <backend B, class Block, class Call>
+class block_job final : public job {
+ public:
+  block_job(Block block, Call call, shape<3> extents, int threads)
+      : block_(std::move(block)),
+        call_(call),
+        scoring_(make_device<B>(threads)),
+        learning_(make_device<B>(threads)),
+        x_(scoring_.upload(pattern(extents.size(), 0), extents)) {
+    for (index_t stream = 2; const auto& [name, values] : nn::named_parameters<B>(block_)) {
+      const auto fan_in = static_cast<double>(values->size()) / static_cast<double>(values->extents()[0]);
+      values->write(name.ends_with("running_var") ? pattern(values->size(), stream, 1, 1)
+                                                  : pattern(values->size(), stream, 3 / std::sqrt(fan_in)));
+      parameters_ += values->size();
+      ++stream;
+    }
+    forward();
+    seed_ = scoring_.upload(pattern(last_.size(), 1), last_.shape());
+  }
+
+  void forward() override {
+    last_ = {};
+    wait_for(last_ = call_(scoring_, block_, x_).matrix());
+  }
+
+  void backward() override {
+    last_ = {};
+    learning_.next_step();
+    const auto x = learning_.watch(x_);
+    learning_.backward(call_(learning_, block_, x), seed_);
+    last_ = x.gradient.slot->sum;
+    wait_for(last_ ? last_ : seed_);
+  }
+
+  std::vector<float> result() override { return last_ ? last_.read() : std::vector<float>{}; }
+  double traffic() override { return static_cast<double>(x_.size() + parameters_ + seed_.size()); }
+
+ private:
+  Block block_;
+  Call call_;
+  inference<B> scoring_;
+  training<B> learning_;
+  tensor<B, 3> x_;
+  tensor<B, 2> seed_;
+  tensor<B, 2> last_;
+  index_t parameters_ = 0;
+};
+
+/// `build(init, extents)` makes the block.
+template <backend B>
+block_case case_of(std::string name, double (*multiply_adds)(double, double, double), auto build, auto call) {
+  return {std::move(name), multiply_adds, [=](shape<3> extents, int threads) -> std::unique_ptr<job> {
+            nn::initialiser init(0, nn::scheme::none);
+            auto block = build(init, extents);
+            return std::make_unique<block_job<B, decltype(block), decltype(call)>>(std::move(block), call, extents,
+                                                                                   threads);
+          }};
+}
+
+template <backend B>
+std::function<void()> timed_product(int threads) {
+  constexpr index_t side = 1024;
+  const auto ctx = std::make_shared<inference<B>>(make_device<B>(threads));
+  const auto x = ctx->evaluate(shape{side, side}, 0.5);
+  const auto y = ctx->empty(x.shape());
+  const auto packed = std::make_shared<typename B::packed>();
+  ctx->device().pack({side, side, side}, x.values().stack(), *packed);
+  return [=] {
+    ctx->device().gemm({side, side, side}, x.values().stack(), *packed, y.writable().stack());
+    wait_for(y);
+  };
+}
+
+template <backend B>
+std::function<void()> timed_copy(index_t floats, int threads) {
+  const auto ctx = std::make_shared<inference<B>>(make_device<B>(threads));
+  const auto x = ctx->evaluate(shape{ceil_div(floats, 512), std::min<index_t>(floats, 512)}, 0.5);
+  const auto y = ctx->empty(x.shape());
+  return [=] {
+    assign(ctx->device(), y.writable(), each(x));
+    wait_for(y);
+  };
+}
+
+}  // namespace bench

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <anomlet/backend/cpu/simd.hpp>
+#include <anomlet/core/backend.hpp>
+#include <span>
+
+namespace anomlet::cpu_detail {
+
+/// A value that at least `wanted` keys are not below, and with luck not many more. Counting vectorises; a heap does
+/// not.
+template <class T>
+T cut_off(const T* keys, position_t length, position_t wanted) {
+  T safe = -std::numeric_limits<T>::infinity();
+  const position_t enough = wanted + wanted / 2 + 16;
+  if (length <= enough || length > 1 << 24) return safe;  // beyond that, a float cannot count
+  simd<T> most = safe;
+  simd<T> least_negated = safe;
+  sweep<T>(0, 0, length, [&](const auto& at) {
+    const simd<T> key = at.load(keys);
+    most = max(most, at.inside(key, most));
+    least_negated = max(least_negated, at.inside(simd<T>(0) - key, least_negated));
+  });
+  T low = -least_negated.largest();
+  T high = most.largest();
+  for (int round = 0; round < 16 && std::isfinite(high - low); ++round) {
+    const T middle = low + (high - low) / 2;
+    simd<T> above = T{0};
+    sweep<T>(0, 0, length,
+             [&](const auto& at) { above = above + at.inside((at.load(keys) < middle).select(T{0}, T{1})); });
+    const auto count = static_cast<position_t>(above.sum());
+    if (count >= wanted && count <= enough) return middle;
+    if (count >= wanted) safe = middle;
+    (count >= wanted ? low : high) = middle;
+  }
+  return safe;
+}
+
+/// With few keys left and no NaN among them, each one's place is the number that rank before it.
+template <class T>
+bool pick_by_counting(const T* keys, position_t length, T floor, std::span<position_t> picks) {
+  constexpr position_t room = 128;
+  T kept[room + 1];
+  position_t places[room + 1];
+  position_t count = 0;
+  for (position_t first = 0; first < length; first += 16) {
+    const position_t last = std::min(first + 16, length);
+    int any = 0;
+    for (position_t i = first; i < last; ++i) any |= keys[i] < floor ? 0 : 1;
+    for (position_t i = first; any != 0 && i < last; ++i) {
+      if (count > room || keys[i] != keys[i]) return false;
+      kept[count] = keys[i];
+      places[count] = i;
+      count += keys[i] < floor ? 0 : 1;
+    }
+  }
+  std::ranges::fill(picks, -1);
+  T ranks[room + 1];
+  sweep<T>(0, 0, count, [&](const auto& at) {
+    const simd<T> own = at.load(kept);
+    simd<T> rank = T{0};
+    for (position_t j = 0; j < count; ++j) {
+      const simd<T> on_a_tie = (simd<T>(static_cast<T>(j)) < at.columns()).select(T{1}, T{0});
+      rank = rank + (own < kept[j]).select(T{1}, (kept[j] < own).select(T{0}, on_a_tie));
+    }
+    at.store(ranks, rank);
+  });
+  for (position_t i = 0; i < count; ++i) {
+    if (const auto rank = static_cast<std::size_t>(ranks[i]); rank < picks.size()) picks[rank] = places[i];
+  }
+  return true;
+}
+
+/// The places of the best keys, in the order of `math::ranks_before`, and then -1.
+template <class T>
+void pick_largest(const T* keys, position_t length, std::span<position_t> picks) {
+  if (picks.empty()) return;
+  const T floor = cut_off(keys, length, static_cast<position_t>(picks.size()));
+  if (pick_by_counting(keys, length, floor, picks)) return;
+  const auto before = [keys](position_t a, position_t b) { return math::ranks_before(keys[a], a, keys[b], b); };
+  auto end = picks.begin();  // [begin, end) is a heap with the worst pick on top
+  for (position_t candidate = 0; candidate < length; ++candidate) {
+    if (keys[candidate] < floor) continue;
+    if (end == picks.end()) {
+      if (!before(candidate, picks.front())) continue;
+      std::pop_heap(picks.begin(), end--, before);
+    }
+    *end++ = candidate;
+    std::push_heap(picks.begin(), end, before);
+  }
+  std::sort_heap(picks.begin(), end, before);
+  std::fill(end, picks.end(), -1);
+}
+
+}  // namespace anomlet::cpu_detail
