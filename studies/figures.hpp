@@ -112,7 +112,7 @@ std::optional<double> top_magnitude(const trial& of, index_t k, const auto& want
     const std::vector<float>& magnitudes = of.traces[i].at("magnitude").values;
     std::vector<double> top;
     for (const index_t place : train::highest(magnitudes, std::min(k, std::ssize(magnitudes))))
-      top.push_back(magnitudes.data()[place]);
+      top.push_back(magnitudes[place]);
     means.push_back(mean_of(top).value());
   }
   return mean_of(means);

@@ -33,6 +33,7 @@ struct request {
 
   void add_to(CLI::App& app) {
     std::vector<std::string> names;
+    names.reserve(studies::questions.size());
     for (const auto& [name, answer] : studies::questions) names.push_back(name);
     app.add_option("--data", data, "a folder with train.list, test.list and annotations.txt")->required();
     app.add_option("--out", on.out,

@@ -18,7 +18,7 @@ function(add_backend_tests backend bits)
     list(APPEND sources backend/runner.cpp backend/live.cpp)
   endif()
   # As one source file, the suite compiles each kernel once.
-  list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\" // NOLINT(bugprone-suspicious-include)\n")
+  list(TRANSFORM sources REPLACE "(.+)" "#include \"\\1\"\n")
   string(JOIN "" includes ${sources})
   set(suite ${CMAKE_CURRENT_BINARY_DIR}/backend_suite_${backend}.cpp)
   if(backend MATCHES "^cuda")
@@ -97,3 +97,8 @@ foreach(route installed subdirectory fetched example)
 endforeach()
 
 add_test(NAME docs_snippets COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_snippets.cmake)
+
+option(ANOMLET_TEST_HEADERS "Compile each header alone" OFF)
+if(ANOMLET_TEST_HEADERS)
+  add_subdirectory(portability)
+endif()

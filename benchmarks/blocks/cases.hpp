@@ -30,20 +30,34 @@ mil::selected<B> largest_three(pass<B> auto& ctx, const tensor<B, 3>& x) {
   return mil::top_k{mil::by_magnitude{}, mil::fixed{3}}(ctx, mil::scored<B>{with_one_crop(ctx, x), {}});
 }
 
-/// Each bag is a node, with its times as its neighbours.
 template <backend B>
-struct attending {
+struct by_distance : temporal::local_attention<B, temporal::exponential, temporal::by_column> {
+  by_distance() : temporal::local_attention<B, temporal::exponential, temporal::by_column>(temporal::exponential{}) {}
+  void visit(auto) {}
+};
+
+template <backend B>
+struct timed {
   nn::time_encoding<B> time;
-  stream::graph_attention<B> attend;
-  std::vector<position_t> starts;
   std::vector<double> ages;
 
-  attending(nn::initialiser& init, shape<3> of) : time(of[2]), attend(init, of[2], 0) {
-    for (index_t bag = 0; bag <= of[0]; ++bag) starts.push_back(static_cast<position_t>(bag * of[1]));
+  explicit timed(shape<3> of) : time(of[2]) {
     for (index_t row = 0; row < of.rows(); ++row) ages.push_back(static_cast<double>(row % 97));
   }
+  void visit(auto member) { member("time", time); }
+};
+
+/// Each bag is a node, with its times as its neighbours.
+template <backend B>
+struct attending : timed<B> {
+  stream::graph_attention<B> attend;
+  std::vector<position_t> starts;
+
+  attending(nn::initialiser& init, shape<3> of) : timed<B>(of), attend(init, of[2], 0) {
+    for (index_t bag = 0; bag <= of[0]; ++bag) starts.push_back(static_cast<position_t>(bag * of[1]));
+  }
   void visit(auto member) {
-    member("time", time);
+    timed<B>::visit(member);
     member("attend", attend);
   }
 };
@@ -98,15 +112,7 @@ suite all_blocks() {
   layer(
       "multi_scale", [](double n, double, double d) { return 5.625 * n * d * d; },
       [](auto& init, index_t d) { return temporal::multi_scale<B>(init, d); });
-  add(
-      "local_attention", light,
-      [](auto&, shape<3>) {
-        struct local : temporal::local_attention<B, temporal::exponential, temporal::by_column>, no_block {
-          local() : temporal::local_attention<B, temporal::exponential, temporal::by_column>(temporal::exponential{}) {}
-        };
-        return local();
-      },
-      [](auto& ctx, const auto& block, const auto& x) { return block(ctx, x); });
+  layer("local_attention", light, [](auto&, index_t) { return by_distance<B>(); });
   layer(
       "global_local_layer", [](double n, double t, double d) { return n * d * (8 * d + 3 * t); },
       [](auto& init, index_t d) { return temporal::global_local_layer<B>(init, d, heads_for(d)); });
@@ -188,14 +194,7 @@ suite all_blocks() {
       });
   const auto graph = [](auto& init, shape<3> of) { return attending<B>(init, of); };
   add(
-      "time_encoding", light,
-      [](auto& init, shape<3> of) {
-        struct encoding : attending<B> {
-          using attending<B>::attending;
-          void visit(nn::collector<B> member) { member("time", this->time); }
-        };
-        return encoding(init, of);
-      },
+      "time_encoding", light, [](auto&, shape<3> of) { return timed<B>(of); },
       [](auto& ctx, const auto& block, const auto&) { return block.time(ctx, block.ages); });
   add(
       "graph_attention", [](double n, double t, double d) { return d * d * (8 * n + 12 * n / t); }, graph,

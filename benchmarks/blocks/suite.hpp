@@ -43,8 +43,7 @@ inline std::vector<float> pattern(index_t count, index_t stream, double scale = 
   constexpr index_t prime = 16777213;
   for (index_t i = 0; i < count; ++i) {
     const index_t place = (i * 7368787 + stream * 104729 + 1) % prime;
-    values.data()[i] =
-        static_cast<float>(offset + scale * (static_cast<double>(place * place % prime) / 16777216 - 0.5));
+    values[i] = static_cast<float>(offset + scale * (static_cast<double>(place * place % prime) / 16777216 - 0.5));
   }
   return values;
 }

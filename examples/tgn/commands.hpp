@@ -74,7 +74,7 @@ class score_command : public command {
     const stream::trajectory scored = scorer.net->play()->run(file.events, policy, stream::with_previews::no,
                                                               [&](index_t done) { progress.update(done); });
     std::vector<float> logits(file.events.size());
-    for (std::size_t i = 0; i < logits.size(); ++i) logits.data()[file.rows[i]] = static_cast<float>(scored.logits[i]);
+    for (std::size_t i = 0; i < logits.size(); ++i) logits[file.rows[i]] = static_cast<float>(scored.logits[i]);
     if (out_.has_parent_path()) io::make_folder(out_.parent_path());
     io::write_npy(out_, logits, {std::ssize(logits)});
     return {{"skipped", scored.skips()}, {"out", out_.string()}};

@@ -41,7 +41,7 @@ TEST_P(tgn_parity, logits_match_the_oracle_with_and_without_skips) {
   auto state = model.start();
   EXPECT_LE(largest_gap(stream::run(model, state, events).logits, expected.at("logits").values), logit_tolerance);
   state = model.start();
-  const auto unskipped = [&](index_t i) { return expected.at("skip").values.data()[i] == 0; };
+  const auto unskipped = [&](index_t i) { return expected.at("skip").values[i] == 0; };
   EXPECT_LE(largest_gap(stream::run(model, state, events, unskipped).logits, expected.at("logits_with_skips").values),
             logit_tolerance);
 }
@@ -187,6 +187,7 @@ TEST(stream_models, the_mean_of_equal_messages_is_one_message_and_a_preview_meas
 
 TEST(stream_models, link_training_learns_to_tell_events_from_random_ones) {
   std::vector<stream::event> events;
+  events.reserve(120);
   for (stream::node_t i = 0; i < 120; ++i)
     events.push_back({i % 3, i % 10 == 0 ? 4 + i / 10 : 3, static_cast<double>(i)});
   nn::initialiser init(3);

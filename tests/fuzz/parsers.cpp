@@ -2,6 +2,7 @@
 // `anomlet::error`; anything else is a fault. `./dev fuzz` runs it.
 #include <anomlet/data/annotations.hpp>
 #include <anomlet/data/crop_files.hpp>
+#include <anomlet/data/event_file.hpp>
 #include <anomlet/data/series.hpp>
 #include <anomlet/io/safetensors.hpp>
 #include <anomlet/io/table.hpp>
@@ -25,6 +26,10 @@ void parse(std::string_view parser, const std::string& bytes) {
       data::parse_label(entries[group.members.front()].label);
       data::named_normal(data::category_in(group.name) + group.name);
     }
+  } else if (parser == "events") {
+    const io::path file = "build/fuzz/events.csv";
+    std::ofstream(file, std::ios::binary) << bytes;
+    data::read_events(file, {.drop_bad_rows = bytes.size() % 2 == 0});
   } else if (parser == "annotations") {
     for (const auto& [name, labels] : data::parse_annotations(bytes, "input"))
       metrics::merged(labels.events, labels.frames.value_or(99));

@@ -41,14 +41,14 @@ void expect_overlay_equals_full_copies(M& model, stream::events all, const strea
       ends.push_back(groups.cut(all, ends.back() + 1));
     for (index_t candidate = first;
          candidate < last && std::ssize(ends) > options.window && ends.back() - last <= options.budget; ++candidate) {
-      std::set reached{all.data()[candidate].source, all.data()[candidate].target};
+      std::set reached{all[candidate].source, all[candidate].target};
       std::vector<index_t> affected;
       for (std::size_t group = 1; group < ends.size(); ++group) {
         const std::set before = reached;
         for (index_t i = ends[group - 1]; i < ends[group]; ++i) {
-          if (!before.contains(all.data()[i].source) && !before.contains(all.data()[i].target)) continue;
+          if (!before.contains(all[i].source) && !before.contains(all[i].target)) continue;
           affected.push_back(i);
-          reached.insert({all.data()[i].source, all.data()[i].target});
+          reached.insert({all[i].source, all[i].target});
         }
       }
       const auto risk_skipping = [&](index_t skipped) {
@@ -56,7 +56,8 @@ void expect_overlay_equals_full_copies(M& model, stream::events all, const strea
         const auto made = stream::run(model, copy, stream::segment{first, ends.back()}.of(all),
                                       [&](index_t i) { return first + i != skipped; });
         std::vector<stream::risk::sample> samples;
-        for (const index_t i : affected) samples.push_back({made.logits.data()[i - first], all.data()[i].anomalous});
+        samples.reserve(affected.size());
+        for (const index_t i : affected) samples.push_back({made.logits[i - first], all[i].anomalous});
         return options.risk(samples);
       };
       if (!affected.empty())

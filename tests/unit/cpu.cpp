@@ -85,8 +85,7 @@ TEST(cpu_top_k, is_a_stable_sort_whatever_the_keys) {
     }
     std::vector<position_t> expected(keys.size());
     std::iota(expected.begin(), expected.end(), 0);
-    std::ranges::sort(
-        expected, [&](position_t a, position_t b) { return math::ranks_before(keys.data()[a], a, keys.data()[b], b); });
+    std::ranges::sort(expected, [&](position_t a, position_t b) { return math::ranks_before(keys[a], a, keys[b], b); });
     std::vector<position_t> found(static_cast<std::size_t>(random_size(seed, 1, 1, seed % 7 == 0 ? 400 : 40)));
     expected.resize(found.size(), -1);
     cpu<float>(1).top_k({keys.data(), 1, length, length}, nullptr,

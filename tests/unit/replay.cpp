@@ -113,7 +113,7 @@ TEST(gate, random_writes_match_the_rate_exactly) {
 }
 
 std::vector<stream::example> examples_where(const auto& is_positive) {
-  const std::vector<double> noise = random_values(3 * 4000, 8);
+  const std::vector<double> noise = random_values(12000, 8);
   std::vector<stream::example> examples;
   for (const double* at = noise.data(); at != noise.data() + noise.size(); at += 3) {
     examples.push_back({{100 + 10 * at[0], at[1]}, is_positive(at[0], at[1], (at[2] + 1) / 2)});

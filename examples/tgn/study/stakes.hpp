@@ -33,7 +33,7 @@ inline double upper_quantile(std::vector<double> values, double share) {
   if (above >= std::ssize(values)) return std::numeric_limits<double>::lowest();
   if (above == 0) return stream::gate::never;
   std::ranges::nth_element(values, values.begin() + above, std::greater{});
-  return values.data()[above];
+  return values[above];
 }
 
 struct stakes_result {
@@ -92,7 +92,7 @@ inline json check_estimates(stream::playback& place, const share& of, const std:
   std::array<double, 2> squares{};
   for (const index_t skipped : order) {
     const double exact = risk_of(place.run(of.events, [skipped](index_t i) { return i != skipped; }).logits) - written;
-    const double estimate = utilities.data()[skipped];
+    const double estimate = utilities[skipped];
     same_sign += exact * estimate > 0 ? 1 : 0;
     product += exact * estimate;
     squares = {squares[0] + exact * exact, squares[1] + estimate * estimate};
@@ -115,7 +115,7 @@ inline json headroom(const stream::detector& net, stream::playback& place, strea
     std::vector<double> harms = net.estimate_utilities(known, of.range.first, ranking_risk);
     for (double& each : harms) each = -each;
     const double limit = std::max(upper_quantile(harms, 0.1), 0.0);
-    const auto skipping = place.run(of.events, [&](index_t i) { return harms.data()[i] <= limit; });
+    const auto skipping = place.run(of.events, [&](index_t i) { return harms[i] <= limit; });
     gains[name] = roc_auc(labels, skipping.logits) - roc_auc(labels, of.base.logits);
     random::shuffle(labels, random::branch(seed, 1));
   }

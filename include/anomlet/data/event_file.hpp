@@ -110,7 +110,9 @@ class event_reader {
         if (field == "NaN" || field == "nan") return bad("a node");
         ends[role == column::source ? 0 : 1] = field;
       } else if (role == column::time) {
-        if (!(time = moment(time_text = field))) return bad("a time or a valid date");
+        time_text = field;
+        time = moment(field);
+        if (!time) return bad("a time or a valid date");
       } else if (role == column::label) {
         const std::optional<bool> label = label_in(field);
         if (!label) return bad(columns_.labels_are_numbers ? "0 or 1" : "a label");
@@ -215,7 +217,7 @@ class event_reader {
     }
     for (std::size_t i = 0; i < read_.events.size() && read_.feature_width > 0; ++i) {
       const double row = header ? feature_rows_[i] : static_cast<double>(i);
-      if (header && !(row >= 0 && row < static_cast<double>(header->extents[0]) && row == std::floor(row))) {
+      if (header && (row < 0 || row >= static_cast<double>(header->extents[0]) || row != std::floor(row))) {
         fail(read_.source, ": an event has idx ", row, ", but ", beside.string(), " has ", header->extents[0], " rows");
       }
       const std::span own(read_.features->data() + static_cast<index_t>(row) * read_.feature_width,

@@ -27,7 +27,7 @@ inline std::vector<stream::event> synthetic_messages(index_t count, index_t peop
     const auto source = static_cast<stream::node_t>(draw() * draw() * static_cast<double>(people));
     events.push_back({source, static_cast<stream::node_t>((source + 1 + draw.below(4)) % people), time});
     if (const index_t earlier = std::ssize(events) - 2 - draw.below(30); earlier >= 0 && draw() < 0.5) {
-      events.back() = {events.data()[earlier].target, events.data()[earlier].source, time};
+      events.back() = {events[earlier].target, events[earlier].source, time};
     }
   }
   return events;
@@ -54,13 +54,13 @@ inline std::vector<stream::event> with_attacks(stream::events original, const at
     detail::draws draw{random::branch(options.seed, hijack ? 1 : 2)};
     for (auto left = std::llround(size * (hijack ? options.hijacks : options.poison) / burst); left > 0; --left) {
       const index_t place = draw.below(std::ssize(original));
-      const stream::event& near = original.data()[place];
+      const stream::event& near = original[place];
       double time = near.time;
       for (index_t i = 0; i < burst; ++i) {
         time += static_cast<double>(1 + draw.below(60));
-        events.push_back(
-            hijack ? stream::event{near.source, original.data()[draw.below(place + 1)].target, time, nullptr, true}
-                   : stream::event{unused, near.source, time});
+        events.push_back(hijack
+                             ? stream::event{near.source, original[draw.below(place + 1)].target, time, nullptr, true}
+                             : stream::event{unused, near.source, time});
       }
       unused += hijack ? 0 : 1;
     }

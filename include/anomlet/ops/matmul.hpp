@@ -25,7 +25,7 @@ void add_term(pass<B> auto& ctx, const linear_term<B>& term, view<typename B::sc
       "linear: the input ", term.x.shape(), " does not fit the weight ", term.weight.shape(), " from row ",
       term.first_row);
   if (started && term.x.cols() == 0) return;
-  const auto weight = term.used_weight();
+  auto weight = term.used_weight();
   ctx.multiply_by_weights(
       {.rows = y.rows, .cols = y.cols, .depth = term.x.cols(), .accumulate = started}, term.x.values().stack(),
       {weight.data(), term.weight.version}, [&] { return weight; }, y.stack());

@@ -33,7 +33,7 @@ namespace detail {
 predictor fit_standardised(std::vector<example> examples, const fit_options& options, const auto& fit) {
   std::array<double, 2> mass{};
   for (const example& each : examples) mass[each.positive ? 1 : 0] += each.weight;
-  if (!(mass[0] > 0 && mass[1] > 0)) return {};
+  if (mass[0] <= 0 || mass[1] <= 0) return {};
   const auto count = static_cast<double>(examples.size());
   for (example& each : examples) each.weight *= count / (mass[0] + mass[1]);
 

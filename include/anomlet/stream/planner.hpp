@@ -34,14 +34,17 @@ class planner {
 
   [[nodiscard]] const memory_rules& rules() const { return rules_; }
   [[nodiscard]] grouping groups() const { return rules_.groups; }
-  [[nodiscard]] static state start() { return {}; }
+  // The concept's calls are made through a model, so these are members although they need nothing of it.
+  // NOLINTBEGIN(readability-convert-member-functions-to-static)
+  [[nodiscard]] state start() const { return {}; }
+  [[nodiscard]] state branch(const state& from) const { return state::overlay_on(from); }
+  void detach(state& branch, node_t node) const { branch.detach(node); }
+  // NOLINTEND(readability-convert-member-functions-to-static)
   [[nodiscard]] state snapshot(state of) {
     if (!of.base()) return of;
     if (rules_.groups(of.latest) != rules_.groups(of.base()->latest)) close_group(of);
     return of.laid_over(snapshot(*of.base()));
   }
-  [[nodiscard]] static state branch(const state& from) { return state::overlay_on(from); }
-  static void detach(state& branch, node_t node) { branch.detach(node); }
 
   /// Throws, and changes nothing, if `now` could not take the event.
   void check(const state& now, const event& next) const {
@@ -156,7 +159,7 @@ class planner {
   void advance(state& now, const event& next) {
     check(now, next);
     const double group = rules_.groups(next.time);
-    require(!now.base() || rules_.groups(now.base()->latest) == group,
+    require(now.base() == nullptr || rules_.groups(now.base()->latest) == group,
             "a branch must be given a time group just after the state that it follows");
     if (group != rules_.groups(now.latest)) close_group(now);
     now.latest = std::max(now.latest, next.time);

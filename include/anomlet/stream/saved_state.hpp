@@ -26,7 +26,7 @@ struct saved_state {
 /// `now` must be no branch.
 template <backend B, class Net>
 saved_state save_state(engine<B, Net>& from, const graph_state& now) {
-  require(!now.base(), "save a snapshot of a branch, not the branch");
+  require(now.base() == nullptr, "save a snapshot of a branch, not the branch");
   struct renumbering {
     std::vector<position_t> kept{0};
     std::unordered_map<position_t, std::size_t> places{{0, 0}};

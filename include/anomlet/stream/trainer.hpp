@@ -137,6 +137,7 @@ class trainer {
         row = about(row).place;
       }
     }
+    elapsed.reserve(remade.size());
     for (const position_t row : remade) elapsed.push_back(about(row).elapsed);
     for (const auto* listed : {&remade, &constant}) {
       for (const position_t row : *listed) about(row) = {about(row).elapsed, false};

@@ -28,9 +28,8 @@ struct dilated_pyramid {
   /// Each level's output, for a caller that joins them with more.
   template <std::size_t Rank>
   std::array<tensor<B, Rank>, level_count> branches(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    const auto together = [&](const auto&... each) {
-      return ops::abreast(ctx, [&, one = &each] { return (*one)(ctx, x); }...);
-    };
+    const auto path_of = [&](const level& one) { return [&ctx, &x, &one] { return one(ctx, x); }; };
+    const auto together = [&](const auto&... each) { return ops::abreast(ctx, path_of(each)...); };
     return std::apply([](auto... outputs) { return std::array{std::move(outputs)...}; }, std::apply(together, levels));
   }
 
