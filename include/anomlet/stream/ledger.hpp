@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/core/backend.hpp>
+#include <anomlet/core/error.hpp>
 #include <utility>
 #include <vector>
 

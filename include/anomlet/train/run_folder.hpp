@@ -4,6 +4,7 @@
 
 #include <anomlet/io/file.hpp>
 #include <anomlet/io/text.hpp>
+#include <array>
 
 namespace anomlet::train {
 
