@@ -141,4 +141,11 @@ TEST(gaussian, has_the_stated_divergence_and_survives_a_huge_log_variance) {
   EXPECT_TRUE(std::isfinite(slopes[0]) && slopes[0] > 0 && slopes[1] < 0);
 }
 
+#if !defined(ANOMLET_TEST_CHECKING)  // too slow there
+TEST(attention, of_a_long_video_is_the_same_with_its_keys_packed_once) {
+  const auto result = [](auto&& ctx) { return ops::attention(ctx, random_tensor(ctx, shape{1030, 576}, 0), 2).read(); };
+  EXPECT_LE(relative_error(result(inference<B>()), result(training<B>())), within.product);
+}
+#endif
+
 }  // namespace test

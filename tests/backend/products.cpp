@@ -96,6 +96,15 @@ TEST(inference, drops_packed_weights_when_they_change) {
   EXPECT_EQ(layer(ctx, x).item(), 3);
 }
 
+TEST(inference, gives_the_same_bits_on_its_first_use_of_weights_as_later) {
+  nn::initialiser init;
+  const nn::convolution<B, 3> layer(init, 60, 130);
+  inference<B> ctx;
+  const auto x = random_tensor(ctx, shape{2, 90, 60}, 0);
+  const std::vector<T> first = layer(ctx, x).read();
+  for (int use = 0; use < 2; ++use) EXPECT_EQ(layer(ctx, x).read(), first);
+}
+
 TEST(shapes, that_do_not_fit_are_named) {
   nn::initialiser init;
   inference<B> ctx;

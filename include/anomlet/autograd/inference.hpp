@@ -17,6 +17,8 @@ class inference : public workspace<B> {
 
   /// While it is set, the inputs are one snippet long, and temporal operations keep their history there.
   live_memory<B>* live = nullptr;
+  /// Room for factors that are packed for the length of one operation.
+  std::array<typename B::packed, 2> passing;
 
   /// Weights that `shared` has ready are read from there, and not kept again. Nothing may use `shared` itself any more.
   explicit inference(B device = B{}, std::shared_ptr<const inference> shared = {})
@@ -68,7 +70,11 @@ class inference : public workspace<B> {
         return this->device().gemm(sizes, left, found->weights, out);
     }
     entry* const kept = form.version == 0 ? nullptr : &entry_for(form, {sizes.depth, sizes.cols});
-    if (!kept || ++kept->uses == 1) return this->device().gemm(sizes, left, make().values().stack(sizes.depth), out);
+    if (kept && ++kept->uses == 1 && B::tuning.always_pack) {  // so that every use gives the same bits
+      this->device().pack(sizes, make().values().stack(sizes.depth), passing[0]);
+      return this->device().gemm(sizes, left, passing[0], out);
+    }
+    if (!kept || kept->uses == 1) return this->device().gemm(sizes, left, make().values().stack(sizes.depth), out);
     if (!kept->ready) this->device().pack(sizes, make().values().stack(sizes.depth), kept->weights);
     kept->ready = true;
     this->device().gemm(sizes, left, kept->weights, out);

@@ -69,13 +69,6 @@ class workspace {
     return sums;
   }
 
-  template <std::size_t Rank>
-  [[nodiscard]] tensor<B, Rank - 1> max_rows(shape<Rank> extents, formula::expression auto value) {
-    auto largest = empty(extents.without(Rank - 1));
-    device_.max_rows(largest.writable().data, extents.rows(), extents.cols(), value);
-    return largest;
-  }
-
   /// The sum of each column of a formula of the given shape, as [1, columns].
   template <std::size_t Rank>
   [[nodiscard]] tensor<B, 2> sum_columns(shape<Rank> extents, formula::expression auto value) {

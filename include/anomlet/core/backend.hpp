@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/core/formula.hpp>
+#include <anomlet/core/row_steps.hpp>
 #include <cstdint>
 
 namespace anomlet {
@@ -10,11 +10,12 @@ using position_t = std::int32_t;
 
 /// How a back end likes large operations cut up.
 struct backend_tuning {
-  index_t band_width;      // output channels of a convolution that are worked on together
-  index_t training_run;    // and its tiles, in training
-  index_t inference_run;   // and in inference
-  index_t attention_tile;  // attention scores that are held at one time
-  bool exact_products;     // false if products round their factors, which rules out schemes that amplify rounding
+  index_t band_width;        // output channels of a convolution that are worked on together
+  index_t training_run;      // and its tiles, in training
+  index_t inference_run;     // and in inference
+  index_t attention_tile;    // attention scores that are held at one time
+  bool exact_products;       // false if products round their factors, which rules out schemes that amplify rounding
+  bool always_pack = false;  // true if packed products have a faster method, which also rounds differently
 };
 
 /// Storage and seven primitives; see docs/architecture.md for what each must do. All the maths is written on these.
@@ -46,6 +47,24 @@ template <backend B, formula::operand F>
 void assign(B& device, view<typename B::scalar> out, F value) {
   using expression = decltype(formula::lift(value));
   device.for_each(out.rows, out.cols, formula::assignment<typename B::scalar, expression>{out, formula::lift(value)});
+}
+
+/// Runs passes over one matrix in turn, where each row depends on that row alone. So a back end may take a few rows
+/// through all of them while they are in its cache.
+template <backend B, class... Steps>
+void by_rows(B& device, index_t rows, index_t cols, const Steps&... steps) {
+  if constexpr (requires { device.by_rows(rows, cols, steps...); }) {
+    device.by_rows(rows, cols, steps...);
+  } else {
+    const auto run = [&](const auto& step) {
+      if constexpr (requires { step.run_alone(device, rows, cols); }) {
+        step.run_alone(device, rows, cols);
+      } else {
+        device.for_each(rows, cols, step);
+      }
+    };
+    (run(steps), ...);
+  }
 }
 
 /// A device of its own. Only a host has a number of threads.

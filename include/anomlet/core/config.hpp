@@ -13,6 +13,9 @@
 #define ANOMLET_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// For a lambda whose captures must stay in registers.
+#define ANOMLET_INLINED __attribute__((always_inline))
+
 namespace anomlet {
 
 using index_t = std::ptrdiff_t;

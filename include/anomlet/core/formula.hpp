@@ -143,7 +143,7 @@ auto operator<(operand auto a, operand auto b) { return combine<math::less>(a, b
 auto operator>(operand auto a, operand auto b) { return combine<math::less>(b, a); }
 auto operator-(expression auto a) { return 0 - a; }
 auto at_least(expression auto a, operand auto floor) { return combine<math::at_least>(a, floor); }
-auto at_most(expression auto a, operand auto ceiling) { return -at_least(-a, -ceiling); }
+auto at_most(expression auto a, operand auto ceiling) { return combine<math::at_most>(a, ceiling); }
 template <expression A> auto abs(A a) { return unary<math::abs_function, A>{{}, a}; }
 template <expression A> auto cos(A a) { return unary<math::cos_function, A>{{}, a}; }
 template <expression A> auto erf(A a) { return unary<math::erf_function, A>{{}, a}; }

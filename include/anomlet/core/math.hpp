@@ -56,6 +56,14 @@ struct at_least {
   }
 };
 
+/// min(x, ceiling), likewise.
+struct at_most {
+  template <class V>
+  ANOMLET_KERNEL V operator()(V x, V ceiling) const {
+    return select(ceiling < x, ceiling, x);
+  }
+};
+
 struct square {
   template <class V>
   ANOMLET_KERNEL V operator()(V x) const {

@@ -36,7 +36,7 @@ struct plain_norm {
 
 /// As in its paper.
 struct squared_norm {
-  auto operator()(context auto& ctx, const auto& vectors) const { return ops::sum<1>(ctx, ops::square(ctx, vectors)); }
+  auto operator()(context auto& ctx, const auto& vectors) const { return ops::sum_of(ctx, fn::square{}, vectors); }
 };
 
 /// Each abnormal vector should be `margin` larger than its normal one.

@@ -17,8 +17,23 @@ struct smooth_within_bags {
   template <backend B>
   tensor<B, 0> operator()(pass<B> auto& ctx, const tensor<B, 2>& scores, const positions<B, 1>& lengths = {}) const {
     const index_t pairs = scores.cols() - 1;
-    const auto steps = ops::subtract(ctx, ops::slice<1>(ctx, scores, 1, pairs), ops::slice<1>(ctx, scores, 0, pairs));
-    return ops::mean<0>(ctx, ops::sum<1>(ctx, ops::square(ctx, ops::mask_padding(ctx, steps, lengths, 1))));
+    const auto sum = [&](auto keep) {
+      const auto steps = keep(formula::each(scores.values().column_range(1, pairs)) - each(scores));
+      auto sums = ctx.sum_rows(shape{scores.rows(), pairs}, formula::square(steps));
+      ctx.record(sums, {scores.gradient}, [scores, lengths, steps, pairs](auto& back, auto dy) {
+        const auto pull = 2 * steps * formula::per_row(dy.data());
+        const auto into = back.open_zeroed(scores.gradient);
+        const auto earlier = into.column_range(0, pairs);
+        const auto later = into.column_range(1, pairs);
+        by_rows(back.device(), scores.rows(), pairs, write(later, formula::each(later) + pull),
+                write(earlier, formula::each(earlier) - pull));
+      });
+      return ops::mean<0>(ctx, sums);
+    };
+    if (!lengths) return sum([](auto steps) { return steps; });
+    require(lengths.size() == scores.rows(), lengths.size(), " lengths given for the bags ", scores.shape());
+    return sum(
+        [&](auto steps) { return where(formula::column_index{} < formula::per_row(lengths.data()) - 1, steps, 0); });
   }
 };
 
@@ -35,7 +50,7 @@ struct smooth_across_bags {
 struct sparse_l1 {
   template <backend B>
   tensor<B, 0> operator()(pass<B> auto& ctx, const tensor<B, 2>& scores, const positions<B, 1>& lengths = {}) const {
-    return ops::mean<0>(ctx, ops::sum<1>(ctx, ops::abs(ctx, ops::mask_padding(ctx, scores, lengths))));
+    return ops::mean<0>(ctx, ops::sum_of(ctx, fn::abs{}, ops::mask_padding(ctx, scores, lengths)));
   }
 };
 

@@ -39,9 +39,13 @@ struct linear {
   /// (L R) W = L (R W), so the layer acts on n rows rather than on every row of L.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const factored<B, Rank>& x) const {
+    return ops::linear(ctx, x.left, fold(ctx, x.right), ctx.use(bias), F{});
+  }
+
+  /// R W
+  tensor<B, 2> fold(pass<B> auto& ctx, const tensor<B, 2>& right) const {
     const auto w = ctx.use(weight);
-    const auto folded = ctx.derive({x.right, w}, [&] { return ops::linear(ctx, x.right, w); });
-    return ops::linear(ctx, x.left, folded, ctx.use(bias), F{});
+    return ctx.derive({right, w}, [&] { return ops::linear(ctx, right, w); });
   }
 
   void visit(auto member) {

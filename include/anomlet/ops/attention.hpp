@@ -100,12 +100,25 @@ struct attention_tile {
     }
   }
 
+  /// A product whose right factor is the keys or the values, which a long sequence packs once for all its queries.
+  template <context C, class T>
+  void multiply(C& ctx, std::size_t part, product sizes, matrices<const T> left, matrices<const T> right,
+                matrices<T> out) const {
+    if constexpr (!C::is_training && C::backend_type::tuning.always_pack) {
+      if (length >= 1024 && !has_mask()) {
+        if (first_query == 0) ctx.device().pack(sizes, right, ctx.passing[part]);
+        return ctx.device().gemm(sizes, left, ctx.passing[part], out);
+      }
+    }
+    ctx.device().gemm(sizes, left, right, out);
+  }
+
   /// scale * a b' for a at the queries and b at the keys.
   template <class T>
   [[nodiscard]] auto compare(context auto& ctx, row_bands<const T> a, row_bands<const T> b, double factor) const {
     auto scores = ctx.empty(extents(), round_up(keys, 16) - keys);
-    ctx.device().gemm({queries, keys, head_width, sequences, factor}, a.stack(), b.stack().transpose(),
-                      scores.writable().stack(queries));
+    multiply(ctx, 0, {queries, keys, head_width, sequences, factor}, a.stack(), b.stack().transpose(),
+             scores.writable().stack(queries));
     return scores;
   }
 
@@ -116,8 +129,8 @@ struct attention_tile {
 
   template <class T>
   void mix_values(context auto& ctx, const auto& weights, view<const T> qkv, view<T> y) const {
-    ctx.device().gemm({queries, head_width, keys, sequences}, weights.values().stack(queries), at_keys(qkv, 2).stack(),
-                      at_queries(y).stack());
+    multiply(ctx, 1, {queries, head_width, keys, sequences}, weights.values().stack(queries), at_keys(qkv, 2).stack(),
+             at_queries(y).stack());
   }
 
   /// `d_scores` is the gradient of the unscaled products of queries and keys.
@@ -172,13 +185,14 @@ tensor<B, Rank> attention(C& ctx, const tensor<B, Rank>& qkv, index_t heads, win
     T* const peak = peaks.writable().data + tile.rows_before;
     T* const sum = sums.writable().data + tile.rows_before;
     const auto exponentials = formula::exp(each(weights) - per_row(peak));
+    const auto weigh = [&](auto scores, auto shares) {
+      by_rows(ctx.device(), weights.rows(), tile.keys, max_into(peak, scores),
+              sum_into(sum, storing(weights.writable(), shares)));
+    };
     if (tile.has_mask()) {
-      ctx.device().max_rows(peak, weights.rows(), tile.keys,
-                            tile.masked(each(weights), -std::numeric_limits<double>::infinity()));
-      ctx.device().sum_rows(sum, weights.rows(), tile.keys, storing(weights.writable(), tile.masked(exponentials, 0)));
+      weigh(tile.masked(each(weights), -std::numeric_limits<double>::infinity()), tile.masked(exponentials, 0));
     } else {
-      ctx.device().max_rows(peak, weights.rows(), tile.keys, each(weights));
-      ctx.device().sum_rows(sum, weights.rows(), tile.keys, storing(weights.writable(), exponentials));
+      weigh(each(weights), exponentials);
     }
     tile.mix_values(ctx, weights, qkv.values(), y.writable());
     ctx.device().for_each(weights.rows(), tile.head_width, detail::divide_rows<T>{tile.at_queries(y.writable()), sum});

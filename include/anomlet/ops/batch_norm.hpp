@@ -43,8 +43,10 @@ tensor<B, Rank> batch_norm(C& ctx, tensor<B, Rank> x, const tensor<B, 2>& gain, 
   // `normalised` reads x, mean and inverse_deviation, so the closure keeps them.
   ctx.record(y, {x.gradient, gain.gradient, shift.gradient},
              [x, mean, inverse_deviation, normalised, gain, count, dshift = shift.gradient](auto& back, auto dy) {
-               const auto total = back.sum_columns(dy.shape(), each(dy));
-               const auto slope = back.sum_columns(dy.shape(), each(dy) * normalised);
+               const auto total = back.empty(gain.shape());
+               const auto slope = back.empty(gain.shape());
+               by_rows(back.device(), dy.rows(), dy.cols(), sum_columns_into(total.writable().data, each(dy)),
+                       sum_columns_into(slope.writable().data, each(dy) * normalised));
                if (x.gradient) {
                  const auto explained =
                      (per_column(total.data()) + normalised * per_column(slope.data())) * (1 / count);

@@ -86,13 +86,15 @@ struct tiled_convolution {
     return to;
   }
 
-  void convolve(pass<B> auto& ctx, view<const T> x, view<T> y, index_t early, bool accumulate, const auto& finish,
+  template <pass<B> C>
+  void convolve(C& ctx, view<const T> x, view<T> y, index_t early, bool accumulate, const auto& finish,
                 const auto& multiply) const {
     using namespace winograd;
+    constexpr index_t band = (C::is_training ? 1 : 2) * band_width;  // inference has its filters ready
     for_each_run(ctx, [&](index_t first_tile, index_t count) {
       const auto inputs = spread<input_transform<M>>(ctx, {x, tiles, first_tile, early}, count);
-      for (index_t first = 0; first < y.cols; first += band_width) {
-        const index_t width = std::min(band_width, y.cols - first);
+      for (index_t first = 0; first < y.cols; first += band) {
+        const index_t width = std::min(band, y.cols - first);
         const auto products = ctx.empty(shape{points * count, width}, padding);
         multiply(product{.rows = count, .cols = width, .depth = x.cols, .batch = points}, inputs.values().stack(count),
                  first, products.writable().stack(count));
@@ -112,12 +114,13 @@ struct convolution_shape {
 };
 
 /// Calls `body` with the cheapest scheme of at most `Largest` outputs a tile. Longer tiles need fewer products but a
-/// larger filter, and getting that ready costs as much as `filter_cost` tiles.
-template <backend B, std::size_t Largest>
-void with_cheapest_scheme(convolution_shape of, index_t filter_cost, const auto& body) {
+/// larger filter. Training makes it afresh, at the cost of 60 tiles; inference only reads it, while it works on 24.
+template <context C, std::size_t Largest, backend B = typename C::backend_type>
+void with_cheapest_scheme(convolution_shape of, const auto& body) {
   const auto tiles = [&](index_t outputs) { return winograd::tiling{of.length, of.dilation, outputs}; };
   const auto cost = [&](index_t outputs) {
-    return (outputs + 2) * (of.sequences * tiles(outputs).per_sequence() + filter_cost);
+    const index_t count = of.sequences * tiles(outputs).per_sequence();
+    return (outputs + 2) * (C::is_training ? count + 60 : std::max<index_t>(count, 24));
   };
   if constexpr (Largest == 8 && B::tuning.exact_products) {
     if (cost(8) < std::min(cost(4), cost(1))) return body(tiled_convolution<B, 8>{tiles(8), of.sequences, of.lead});
@@ -150,14 +153,17 @@ tensor<B, Rank> convolve3(C& ctx, const tensor<B, Rank>& x, const tensor<B, 2>& 
     }
   }
   const index_t length = x.extent(Rank - 2);
-  const detail::convolution_shape sizes{x.shape().span(0, Rank - 2), length, std::min(dilation, length),
-                                        taps == alignment::causal ? 2 : 1};
-  constexpr index_t filter_cost = C::is_training ? 60 : 12;
+  const index_t lead = taps == alignment::causal ? 2 : 1;
+  if (dilation >= length) {  // the other taps see only zeros
+    const linear_term<B> own_time{x.regrouped(shape{x.rows(), x.cols()}), filter, lead * x.cols()};
+    return linear(ctx, std::array{own_time}, bias, activate).regrouped(x.shape().with(Rank - 1, filter.cols()));
+  }
+  const detail::convolution_shape sizes{x.shape().span(0, Rank - 2), length, dilation, lead};
 
   auto y = ctx.empty(x.shape().with(Rank - 1, filter.cols()));
   const auto offsets = bias ? bias : ctx.evaluate(shape{1, filter.cols()}, 0);
   // Rounding that flips a ReLU changes the gradient, so a training pass goes forward by the more exact scheme.
-  detail::with_cheapest_scheme<B, C::is_training ? 4 : 8>(sizes, filter_cost, [&](const auto& scheme) {
+  detail::with_cheapest_scheme<C, C::is_training ? 4 : 8>(sizes, [&](const auto& scheme) {
     scheme.forward(ctx, x.values(), filter, y.writable(), [&](index_t first) {
       return activate.value(formula::result{} + formula::per_column(offsets.data() + first));
     });
@@ -167,7 +173,7 @@ tensor<B, Rank> convolve3(C& ctx, const tensor<B, Rank>& x, const tensor<B, 2>& 
              [=, x = x.matrix(), y = keep_for<F>(y), dx = x.gradient, db = bias.gradient](auto& back, auto dy) mutable {
                undo_activation(back, activate, std::exchange(y, {}), dy);
                if (db) back.give(db, back.sum_columns(dy.shape(), each(dy)));
-               detail::with_cheapest_scheme<B, 8>(sizes, filter_cost, [&](const auto& scheme) {
+               detail::with_cheapest_scheme<C, 8>(sizes, [&](const auto& scheme) {
                  if (filter.gradient) {
                    const auto [sum, started] = back.open(filter.gradient);
                    scheme.filter_gradient(back, x.values(), dy.values(), sum, started);

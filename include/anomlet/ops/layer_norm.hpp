@@ -14,24 +14,33 @@ tensor<B, Rank> layer_norm(pass<B> auto& ctx, const tensor<B, Rank>& x, const te
   require(gain.shape() == shape{1, x.cols()} && shift.shape() == gain.shape(), "layer_norm: the input ", x.shape(),
           " should be ", gain.cols(), " wide");
   const double share = 1 / static_cast<double>(x.cols());
-  const auto mean = ctx.sum_rows(x.shape(), each(x) * share);
+  const auto mean = ctx.empty(shape{x.rows()});
+  const auto inverse_deviation = ctx.empty(mean.shape());
+  auto y = ctx.empty(x.shape());
   const auto centred = each(x) - per_row(mean.data());
-  const auto squares = ctx.sum_rows(x.shape(), formula::square(centred));
-  const auto inverse_deviation = ctx.evaluate_over(squares, 1 / formula::sqrt(each(squares) * share + epsilon));
   const auto normalised = centred * per_row(inverse_deviation.data());
-  auto y = ctx.evaluate(x.shape(), normalised * per_column(gain.data()) + per_column(shift.data()));
+  auto* const squares = inverse_deviation.writable().data;
+  by_rows(ctx.device(), x.rows(), x.cols(), sum_into(mean.writable().data, each(x) * share),
+          sum_into(squares, formula::square(centred)),
+          update(squares, 1 / formula::sqrt(per_column(squares) * share + epsilon)),
+          write(y.writable(), normalised * per_column(gain.data()) + per_column(shift.data())));
 
   // `normalised` reads x, mean and inverse_deviation, so the closure keeps them.
   ctx.record(y, {x.gradient, gain.gradient, shift.gradient},
              [x, mean, inverse_deviation, normalised, gain, share, dshift = shift.gradient](auto& back, auto dy) {
-               back.give(dshift, back.sum_columns(dy.shape(), each(dy)));
-               back.give(gain.gradient, back.sum_columns(dy.shape(), each(dy) * normalised));
-               if (!x.gradient) return;
+               const auto to_shift = back.empty(gain.shape());
+               const auto to_gain = back.empty(gain.shape());
                const auto scaled = each(dy) * per_column(gain.data());
-               const auto total = back.sum_rows(dy.shape(), scaled);
-               const auto slope = back.sum_rows(dy.shape(), scaled * normalised);
+               const auto total = back.empty(mean.shape());
+               const auto slope = back.empty(mean.shape());
                const auto explained = (per_row(total.data()) + normalised * per_row(slope.data())) * share;
-               back.give(x.gradient, back.evaluate_over(dy, (scaled - explained) * per_row(inverse_deviation.data())));
+               by_rows(back.device(), dy.rows(), dy.cols(), sum_columns_into(to_shift.writable().data, each(dy)),
+                       sum_columns_into(to_gain.writable().data, each(dy) * normalised),
+                       sum_into(total.writable().data, scaled), sum_into(slope.writable().data, scaled * normalised),
+                       write(dy.writable(), (scaled - explained) * per_row(inverse_deviation.data())));
+               back.give(dshift, to_shift);
+               back.give(gain.gradient, to_gain);
+               back.give(x.gradient, dy);
              });
   return y;
 }

@@ -44,6 +44,23 @@ struct scatter_add {
   }
 };
 
+/// For picks of single values, where one position takes a whole row.
+template <class T>
+struct move_picked {
+  view<T> values;  // [bags, length]
+  view<T> picked;  // [bags, k]
+  view<const position_t> picks;
+  bool adds_back;
+  ANOMLET_KERNEL void operator()(const auto& at) const {
+    for (index_t j = 0; j < picks.cols; ++j) {
+      const index_t pick = picks[at.row][j];
+      const bool inside = pick >= 0 && pick < values.cols;
+      if (!adds_back) picked[at.row][j] = inside ? values[at.row][pick] : 0;
+      if (adds_back && inside) values[at.row][pick] += picked[at.row][j];
+    }
+  }
+};
+
 /// Applies `change`, a linear map that is its own transpose, to x as [bags, rest] and to its gradient.
 template <backend B, std::size_t Rank>
 tensor<B, Rank> by_length(pass<B> auto& ctx, const tensor<B, Rank>& x, const positions<B, 1>& lengths, auto change) {
@@ -77,7 +94,14 @@ tensor<B, Rank> gather(pass<B> auto& ctx, const tensor<B, Rank>& x, const positi
 /// x[bags, length] at the places picks[bags, k].
 template <backend B>
 tensor<B, 2> gather(pass<B> auto& ctx, const tensor<B, 2>& x, const positions<B, 2>& picks) {
-  return reshape(ctx, gather(ctx, reshape(ctx, x, shape{x.rows(), x.cols(), 1}), picks), picks.shape());
+  using move = detail::move_picked<typename B::scalar>;
+  require(picks.rows() == x.rows(), "gather: the picks ", picks.shape(), " do not fit the bags ", x.shape());
+  auto y = ctx.empty(picks.shape());
+  ctx.device().for_each(x.rows(), 1, move{x.writable(), y.writable(), picks.values(), false});
+  ctx.record_sparse(y, x.gradient, [picks, dx = x.gradient](auto& back, auto dy) {
+    back.device().for_each(dy.rows(), 1, move{back.open_zeroed(dx), dy.writable(), picks.values(), true});
+  });
+  return y;
 }
 
 /// x[bags, length] with zeros from each bag's `length - margin` on. With no lengths, it is x.

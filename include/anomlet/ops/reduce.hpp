@@ -55,6 +55,18 @@ tensor<B, Rank - 1> sum(pass<B> auto& ctx, const tensor<B, Rank>& x, double fact
   }
 }
 
+/// The sum of `function` over the last axis, in one pass.
+template <differentiable F, backend B, std::size_t Rank>
+  requires(Rank > 0)
+tensor<B, Rank - 1> sum_of(pass<B> auto& ctx, F function, const tensor<B, Rank>& x) {
+  auto y = ctx.sum_rows(x.shape(), function.value(each(x)));
+  ctx.record(y, {x.gradient}, [function, x](auto& back, auto dy) {
+    const auto by_row = back.reshaped(dy, shape{dy.size()});
+    back.give(x.gradient, function.chain(each(x), formula::per_row(by_row.data())));
+  });
+  return y;
+}
+
 template <std::size_t Axis, backend B, std::size_t Rank>
   requires(Axis < Rank)
 tensor<B, Rank - 1> mean(pass<B> auto& ctx, const tensor<B, Rank>& x) {
@@ -107,12 +119,17 @@ template <backend B, std::size_t Rank>
 tensor<B, Rank> softmax(pass<B> auto& ctx, const tensor<B, Rank>& x) {
   using formula::per_row;
   auto y = ctx.empty(x.shape());
-  const auto largest = ctx.max_rows(x.shape(), each(x));
-  const auto sums = ctx.sum_rows(x.shape(), storing(y.writable(), formula::exp(each(x) - per_row(largest.data()))));
-  assign(ctx.device(), y.writable(), each(y) / per_row(sums.data()));
+  const auto largest = ctx.empty(shape{x.rows()});
+  const auto sums = ctx.empty(largest.shape());
+  by_rows(ctx.device(), x.rows(), x.cols(), max_into(largest.writable().data, each(x)),
+          sum_into(sums.writable().data, storing(y.writable(), formula::exp(each(x) - per_row(largest.data())))),
+          update(sums.writable().data, 1 / formula::per_column(sums.data())),
+          write(y.writable(), each(y) * per_row(sums.data())));
   ctx.record(y, {x.gradient}, [y = y.matrix(), dx = x.gradient](auto& back, auto dy) {
-    const auto expected = back.sum_rows(y.shape(), each(dy) * each(y));
-    back.give(dx, each(y) * (each(dy) - per_row(expected.data())));
+    const auto expected = back.empty(shape{y.rows()});
+    by_rows(back.device(), y.rows(), y.cols(), sum_into(expected.writable().data, each(dy) * each(y)),
+            write(dy.writable(), each(y) * (each(dy) - per_row(expected.data()))));
+    back.give(dx, dy);
   });
   return y;
 }

@@ -1,30 +1,33 @@
 #pragma once
 
 #include <algorithm>
-#include <anomlet/backend/cpu/simd.hpp>
-#include <anomlet/core/product.hpp>
+#include <anomlet/backend/cpu/pairing.hpp>
 
 namespace anomlet::cpu_detail {
 
 inline constexpr index_t cache_line = 64;
 
-/// The innermost step of a matrix product: a block of the result that stays in vector registers.
-template <class T>
+/// The innermost step of a matrix product: a block of the result that stays in vector registers. A `Paired` one takes
+/// factors that `pairing` has balanced.
+template <class T, bool Paired = false>
 struct gemm_tile {
   using packet = simd<T>;
   static constexpr index_t lanes = packet::lanes;
 #if defined(EIGEN_VECTORIZE_AVX512) || defined(__aarch64__)
-  static constexpr index_t width = 4;  // in packets; these have 32 registers
+  static constexpr index_t width = Paired ? pairing<T>::width : 4;  // in packets; these have 32 registers
 #else
   static constexpr index_t width = 2;
 #endif
-  static constexpr index_t max_rows = 6;
+  static constexpr index_t max_rows = Paired ? pairing<T>::rows : 6;
   static constexpr index_t max_cols = width * lanes;
+  static constexpr index_t fetch_depth = Paired ? 3 : 4;  // between two prefetches
+
+  static constexpr index_t panel_height(index_t depth) { return Paired ? depth + pairing<T>::notes : depth; }
 
   const T* left;
   index_t left_row_step;
   index_t left_depth_step;
-  const T* panel;  // [depth, max_cols], zero-padded
+  const T* panel;  // [panel_height(depth), max_cols], zero-padded
   T* out;
   index_t out_stride;
   index_t rows;
@@ -49,59 +52,89 @@ struct gemm_tile {
 
  private:
   template <index_t Rows, index_t Width>
+  ANOMLET_KERNEL static void for_each_sum(const auto& body) {
+    unrolled<Rows>([&](index_t row)
+                       ANOMLET_INLINED { unrolled<Width>([&](index_t p) ANOMLET_INLINED { body(row, p); }); });
+  }
+
+  template <index_t Rows>
+  [[nodiscard]] ANOMLET_KERNEL bool may_pair() const {
+    using notes = pairing<T>;
+    bool all = panel[(depth + notes::may_pair) * max_cols] > 0;
+    unrolled<Rows>([&](index_t row) ANOMLET_INLINED {
+      all &= left[row * notes::row_step + notes::max_depth + notes::may_pair] > 0;
+    });
+    return all;
+  }
+
+  template <index_t Rows, index_t Width>
   [[gnu::noinline]] void multiply() const {
     packet sums[Rows][Width];
-    ANOMLET_UNROLL
-    for (index_t row = 0; row < Rows; ++row) {
-      ANOMLET_UNROLL
-      for (index_t p = 0; p < Width; ++p) {
-        sums[row][p] = packet(0);
-        __builtin_prefetch(out + row * out_stride + p * lanes, 1);
-      }
-    }
+    for_each_sum<Rows, Width>([&](index_t row, index_t p) ANOMLET_INLINED {
+      sums[row][p] = packet(0);
+      __builtin_prefetch(out + row * out_stride + p * lanes, 1);
+    });
+    const index_t row_step = Paired ? pairing<T>::row_step : left_row_step;
     const T* a = left;
     const T* b = panel;
     const char* ahead = upcoming;
-    const auto rank_one_update = [&]() __attribute__((always_inline)) {
-      packet right[Width];
-      ANOMLET_UNROLL
-      for (index_t p = 0; p < Width; ++p) right[p] = packet::load(b + p * lanes);
-      ANOMLET_UNROLL
-      for (index_t row = 0; row < Rows; ++row) {
-        const packet factor = packet(a[row * left_row_step]);
-        ANOMLET_UNROLL
-        for (index_t p = 0; p < Width; ++p) sums[row][p] = multiply_add(factor, right[p], sums[row][p]);
+
+    const auto left_at = [&](index_t row, index_t k) ANOMLET_INLINED { return packet(a[row * row_step + k]); };
+    const auto right_at = [&](index_t k, index_t p)
+                              ANOMLET_INLINED { return packet::load(b + k * max_cols + p * lanes); };
+    // Each `update` takes in `Terms` of the depth.
+    const auto walk = [&]<index_t Terms>(index_t steps, const auto& update) ANOMLET_INLINED {
+      constexpr index_t together = fetch_depth / Terms;
+      const auto step = [&](index_t) ANOMLET_INLINED {
+        for_each_sum<Rows, Width>(update);
+        a += Paired ? Terms : left_depth_step;
+        b += Terms * max_cols;
+      };
+      for (; steps >= together; steps -= together) {
+        if constexpr (Paired && Rows <= 4) {  // so few rows wait on this panel itself
+          unrolled<Terms * width>([&](index_t i)
+                                      ANOMLET_INLINED { __builtin_prefetch(b + 16 * max_cols + i * lanes); });
+        } else {
+          __builtin_prefetch(ahead, 0, 2);
+        }
+        ahead += upcoming_step;
+        unrolled<together>(step);
       }
-      a += left_depth_step;
-      b += max_cols;
+      for (; steps > 0; --steps) step(0);
     };
-    index_t k = depth;
-    for (; k >= 4; k -= 4) {
-      __builtin_prefetch(ahead, 0, 2);
-      ahead += upcoming_step;
-      ANOMLET_UNROLL
-      for (int repeat = 0; repeat < 4; ++repeat) rank_one_update();
+
+    const index_t pairs = Paired && may_pair<Rows>() ? depth / 3 : 0;
+    if constexpr (Paired) {
+      walk.template operator()<3>(pairs, [&](index_t row, index_t p) ANOMLET_INLINED {
+        const packet plain = multiply_add(left_at(row, 2), right_at(2, p), sums[row][p]);
+        sums[row][p] = multiply_add(left_at(row, 0) + right_at(1, p), left_at(row, 1) + right_at(0, p), plain);
+      });
     }
-    for (; k > 0; --k) rank_one_update();
+    walk.template operator()<1>(depth - 3 * pairs, [&](index_t row, index_t p) ANOMLET_INLINED {
+      sums[row][p] = multiply_add(left_at(row, 0), right_at(0, p), sums[row][p]);
+    });
+    if constexpr (Paired) {
+      a = left + pairing<T>::max_depth;  // `b` has reached its notes too
+      for_each_sum<Rows, Width>([&](index_t row, index_t p) ANOMLET_INLINED {
+        constexpr index_t cross = pairing<T>::cross_terms;
+        const packet excess = pairs > 0 ? right_at(cross, p) + left_at(row, cross) : packet(0);
+        sums[row][p] = (sums[row][p] - excess) * right_at(pairing<T>::size, p) * left_at(row, pairing<T>::size);
+      });
+    }
 
     const packet factor = packet(scale);
     const bool add = accumulate;
     const index_t tail = cols - (Width - 1) * lanes;
     T* const target = out;
     const index_t stride = out_stride;
-    ANOMLET_UNROLL
-    for (index_t row = 0; row < Rows; ++row) {
-      ANOMLET_UNROLL
-      for (index_t p = 0; p < Width; ++p) {
-        T* const place = target + row * stride + p * lanes;
-        if (p + 1 < Width || tail == lanes) {
-          multiply_add(sums[row][p], factor, add ? packet::load(place) : packet(0)).store(place);
-        } else {
-          multiply_add(sums[row][p], factor, add ? packet::load_first(place, tail) : packet(0))
-              .store_first(place, tail);
-        }
+    for_each_sum<Rows, Width>([&](index_t row, index_t p) ANOMLET_INLINED {
+      T* const place = target + row * stride + p * lanes;
+      if (p + 1 < Width || tail == lanes) {
+        multiply_add(sums[row][p], factor, add ? packet::load(place) : packet(0)).store(place);
+      } else {
+        multiply_add(sums[row][p], factor, add ? packet::load_first(place, tail) : packet(0)).store_first(place, tail);
       }
-    }
+    });
   }
 };
 

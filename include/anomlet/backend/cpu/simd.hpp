@@ -67,18 +67,25 @@ struct simd {
   ANOMLET_KERNEL friend simd operator-(simd a, simd b) { return of(packets::psub(a.raw, b.raw)); }
   ANOMLET_KERNEL friend simd operator*(simd a, simd b) { return of(packets::pmul(a.raw, b.raw)); }
   ANOMLET_KERNEL friend simd operator/(simd a, simd b) { return of(packets::pdiv(a.raw, b.raw)); }
-  ANOMLET_KERNEL friend simd operator<(simd a, simd b) { return of(packets::pcmp_lt(a.raw, b.raw)); }
   ANOMLET_KERNEL friend simd max(simd a, simd b) { return of(packets::pmax(a.raw, b.raw)); }
   ANOMLET_KERNEL friend simd multiply_add(simd a, simd b, simd c) { return of(packets::pmadd(a.raw, b.raw, c.raw)); }
 
-  // clang-format off
-  [[nodiscard]] ANOMLET_KERNEL simd select(simd yes, simd no) const { return of(packets::pselect(raw, yes.raw, no.raw)); }
+  /// Left unevaluated, since Eigen's masks take a round trip through a vector on AVX-512.
+  struct comparison {
+    packet low;
+    packet high;
+    [[nodiscard]] ANOMLET_KERNEL simd select(simd yes, simd no) const { return of(low < high ? yes.raw : no.raw); }
+    [[nodiscard]] ANOMLET_KERNEL bool all() const {
+      return !packets::predux_any(packets::pxor(packets::pcmp_lt(low, high), packets::ptrue(low)));
+    }
+  };
+  ANOMLET_KERNEL friend comparison operator<(simd a, simd b) { return {a.raw, b.raw}; }
+
   [[nodiscard]] ANOMLET_KERNEL simd abs() const { return of(packets::pabs(raw)); }
   [[nodiscard]] ANOMLET_KERNEL simd exp() const { return of(packets::pexp(raw)); }
   [[nodiscard]] ANOMLET_KERNEL simd log() const { return of(packets::plog(raw)); }
   [[nodiscard]] ANOMLET_KERNEL T sum() const { return packets::predux(raw); }
-[[nodiscard]] ANOMLET_KERNEL T largest() const { return packets::predux_max(raw); }
-  // clang-format on
+  [[nodiscard]] ANOMLET_KERNEL T largest() const { return packets::predux_max(raw); }
 
   // Eigen 3.4 vectorises these two for float alone.
   [[nodiscard]] ANOMLET_KERNEL simd cos() const {
@@ -107,6 +114,13 @@ struct simd {
     return (simd(std::numeric_limits<T>::max()) < *this).select(*this, of(packets::psqrt(raw)));
   }
 };
+
+/// Calls `body(0)` to `body(Count - 1)` with no loop, so that the arrays it indexes can live in registers.
+template <index_t Count>
+ANOMLET_KERNEL void unrolled(const auto& body) {
+  ANOMLET_UNROLL
+  for (index_t i = 0; i < Count; ++i) body(i);
+}
 
 /// Transposes a square of `lanes` rows and columns.
 template <class T>

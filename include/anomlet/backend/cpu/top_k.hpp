@@ -6,12 +6,11 @@
 
 namespace anomlet::cpu_detail {
 
-/// A value that at least `wanted` keys are not below, and with luck not many more. Counting vectorises; a heap does
-/// not.
+/// A value that at least `wanted` keys are not below, and with luck no more than `enough`. Counting vectorises; a heap
+/// does not.
 template <class T>
-T cut_off(const T* keys, position_t length, position_t wanted) {
+T bisect(const T* keys, position_t length, position_t wanted, position_t enough) {
   T safe = -std::numeric_limits<T>::infinity();
-  const position_t enough = wanted + wanted / 2 + 16;
   if (length <= enough || length > 1 << 24) return safe;  // beyond that, a float cannot count
   simd<T> most = safe;
   simd<T> least_negated = safe;
@@ -35,6 +34,22 @@ T cut_off(const T* keys, position_t length, position_t wanted) {
   return safe;
 }
 
+/// Such a value for a long row comes from one pass: it is enough that `wanted` groups of keys each reach it.
+template <class T>
+T cut_off(const T* keys, position_t length, position_t wanted) {
+  constexpr position_t room = 256;
+  const auto groups = static_cast<position_t>(round_up(2 * index_t{wanted}, 16));
+  if (groups > room || length < 2 * groups) return bisect(keys, length, wanted, wanted + wanted / 2 + 16);
+  T best[room];
+  for (index_t group = 0; group < groups; group += simd<T>::lanes) {
+    simd<T> most = simd<T>::load(keys + group);
+    for (index_t next = group + groups; next + simd<T>::lanes <= length; next += groups)
+      most = max(most, simd<T>::load(keys + next));
+    most.store(best + group);
+  }
+  return bisect(best, groups, wanted, wanted + wanted / 4 + 2);
+}
+
 /// With few keys left and no NaN among them, each one's place is the number that rank before it.
 template <class T>
 bool pick_by_counting(const T* keys, position_t length, T floor, std::span<position_t> picks) {
@@ -42,11 +57,11 @@ bool pick_by_counting(const T* keys, position_t length, T floor, std::span<posit
   T kept[room + 1];
   position_t places[room + 1];
   position_t count = 0;
-  for (position_t first = 0; first < length; first += 16) {
-    const position_t last = std::min(first + 16, length);
-    int any = 0;
-    for (position_t i = first; i < last; ++i) any |= keys[i] < floor ? 0 : 1;
-    for (position_t i = first; any != 0 && i < last; ++i) {
+  constexpr position_t lanes = simd<T>::lanes;
+  for (position_t first = 0; first < length; first += lanes) {
+    const position_t last = std::min(first + lanes, length);
+    if (last - first == lanes && (simd<T>::load(keys + first) < floor).all()) continue;
+    for (position_t i = first; i < last; ++i) {
       if (count > room || keys[i] != keys[i]) return false;
       kept[count] = keys[i];
       places[count] = i;

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <anomlet/backend/cpu/panels.hpp>
+#include <anomlet/core/math.hpp>
+#include <anomlet/core/view.hpp>
+#include <array>
+#include <bit>
+
+/// Winograd's inner product makes two terms with one multiplication and two more additions:
+///
+///     a0 b0 + a1 b1 = (a0 + b1) (a1 + b0) - a0 a1 - b0 b1
+///
+/// The cross terms are summed once for a row of `a` and once for a column of `b`. AMD's cores have two adders beside
+/// their two multipliers, so all four are busy if two of every three terms are paired.
+///
+/// Its rounding follows the norms of the row and the column, not the terms. So both are scaled to one size first, and
+/// they are paired only if so many of their entries matter that the terms must be large too.
+namespace anomlet::cpu_detail {
+
+#if defined(EIGEN_VECTORIZE_AVX512) && defined(__SSE4A__) && !defined(ANOMLET_PLAIN_PRODUCTS)  // SSE4a is AMD's alone
+inline constexpr bool has_spare_adders = true;
+#else
+inline constexpr bool has_spare_adders = false;
+#endif
+
+template <class T>
+struct pairing {
+  using packet = simd<T>;
+  static constexpr index_t lanes = packet::lanes;
+  static constexpr index_t width = 2;  // of a panel, in packets
+  static constexpr index_t cols = width * lanes;
+  static constexpr index_t rows = 8;
+  static constexpr index_t max_depth = 2048 / sizeof(T);
+  static constexpr index_t row_step = max_depth + 64 / sizeof(T);  // with room for a row's notes
+
+  /// What follows a row's values, and what the lines below a panel's hold. `may_pair` is 1 or 0, for the whole panel.
+  enum note : std::uint8_t { size, cross_terms, may_pair, notes };
+
+  /// Gives every row of right[depth, :] a largest entry of 1, and every column a size of 1. The left factor's columns
+  /// must be multiplied by `weights` to make up for the first.
+  static void balance_right(T* panels, index_t panel_count, index_t depth, T* weights) {
+    const index_t panel_size = (depth + notes) * cols;
+    for (index_t k = 0; k < depth; ++k) {
+      packet most = T{0};
+      for (index_t i = 0; i < panel_count * width; ++i)
+        most = max(most, packet::load(panels + i / width * panel_size + k * cols + i % width * lanes).abs());
+      // Flipping half of the pairs keeps the cross terms of positive inputs from piling up.
+      const bool flip = k % 3 == 0 && std::popcount(static_cast<std::size_t>(k / 3)) % 2 == 1;
+      weights[k] = flip ? -most.largest() : most.largest();
+    }
+    for (T* panel = panels; panel < panels + panel_count * panel_size; panel += panel_size) {
+      bool dense = true;
+      for (index_t p = 0; p < width; ++p) dense &= balance_columns(panel + p * lanes, depth, weights);
+      panel[(depth + may_pair) * cols] = dense ? 1 : 0;
+    }
+  }
+
+  /// Copies up to `rows` rows of the left factor, each with a size of 1 and its notes at `max_depth`.
+  static void balance_left(view<const T> from, const T* weights, T* to) {
+    if (from.rows == rows) return balance_rows<rows>(from, weights, to);
+    for (index_t row = 0; row < from.rows; ++row) balance_rows<1>(from.row_range(row, 1), weights, to + row * row_step);
+  }
+
+ private:
+  /// An entry matters if it reaches this share of its row's or column's largest. At least 1/4 of a row and 7/8 of a
+  /// column must, and so 1/8 of their terms do.
+  static constexpr T slight = T{1} / 256;
+
+  /// A little above the Euclidean norm, with no square to overflow.
+  template <class V>
+  static V size_of(V largest, V total) {
+    return math::sqrt_function{}(largest)*math::sqrt_function{}(total);
+  }
+  template <class V>
+  static V inverse(V value) {
+    return math::select(value < V(4 * std::numeric_limits<T>::min()), V(0), V(1) / value);
+  }
+  ANOMLET_KERNEL static packet count_below(packet value, packet least, packet count) {
+    return (value.abs() < least).select(count + T{1}, count);
+  }
+
+  static constexpr std::array<T, lanes + 2> thirds = [] {
+    std::array<T, lanes + 2> marks{};
+    for (std::size_t i = 0; i < marks.size(); i += 3) marks[i] = 1;
+    return marks;
+  }();
+
+  /// Rows go together, so that their chains of sums overlap.
+  template <index_t Rows>
+  static void balance_rows(view<const T> from, const T* weights, T* to) {
+    packet most[Rows];
+    packet total[Rows];
+    unrolled<Rows>([&](index_t row) ANOMLET_INLINED { most[row] = total[row] = T{0}; });
+    sweep<T>(0, 0, from.cols, [&](const auto& at) ANOMLET_INLINED {
+      const packet weight = at.load(weights);
+      unrolled<Rows>([&](index_t row) ANOMLET_INLINED {
+        const packet value = at.load(from[row]) * weight;
+        value.store(to + row * row_step + at.col);
+        most[row] = max(most[row], value.abs());
+        total[row] = total[row] + value.abs();
+      });
+    });
+
+    const auto depth = static_cast<T>(from.cols);
+    T shrink[Rows];
+    T least[Rows];
+    packet cross[Rows];
+    packet slight_ones[Rows];
+    unrolled<Rows>([&](index_t row) ANOMLET_INLINED {
+      T* const own = to + row * row_step + max_depth;
+      const T largest = most[row].largest();
+      const T sum = total[row].sum();
+      shrink[row] = inverse(own[size] = size_of(largest, sum));
+      least[row] = slight * largest * shrink[row];
+      cross[row] = slight_ones[row] = T{0};
+    });
+    for (index_t k = 0; k < from.cols; k += lanes) {
+      const packet marks = (cursor<T, false>{0, k}.columns() < depth - 2).select(packet::load(&thirds[k % 3]), T{0});
+      unrolled<Rows>([&](index_t row) ANOMLET_INLINED {
+        T* const line = to + row * row_step + k;
+        const packet value = packet::load(line) * shrink[row];
+        cross[row] = multiply_add(value, (T{0} < marks).select(packet::load(line + 1), T{0}), cross[row]);
+        slight_ones[row] = count_below(value, least[row], slight_ones[row]);
+        value.store(line);
+      });
+    }
+    unrolled<Rows>([&](index_t row) ANOMLET_INLINED {
+      T* const own = to + row * row_step + max_depth;
+      own[cross_terms] = cross[row].sum() * shrink[row];
+      own[may_pair] = 4 * (static_cast<T>(round_up(from.cols, lanes)) - slight_ones[row].sum()) >= depth ? 1 : 0;
+    });
+  }
+
+  /// For one packet of a panel's columns. Returns whether all of them may be paired.
+  static bool balance_columns(T* top, index_t depth, const T* weights) {
+    const auto line = [top](index_t k) { return packet::load(top + k * cols); };
+    packet most = T{0};
+    packet total = T{0};
+    for (index_t k = 0; k < depth; ++k) {
+      const packet value = line(k) / (weights[k] == 0 ? T{1} : weights[k]);
+      value.store(top + k * cols);
+      most = max(most, value.abs());
+      total = total + value.abs();
+    }
+    size_of(most, total).store(top + (depth + size) * cols);
+    const packet shrink = inverse(line(depth + size));
+    packet slight_ones = T{0};
+    for (index_t k = 0; k < depth; ++k) {
+      slight_ones = count_below(line(k), slight * most, slight_ones);
+      (line(k) * shrink).store(top + k * cols);
+    }
+    packet cross = T{0};
+    for (index_t k = 0; k + 2 < depth; k += 3) cross = multiply_add(line(k), line(k + 1), cross);
+    cross.store(top + (depth + cross_terms) * cols);
+    return 8 * slight_ones.largest() <= static_cast<T>(depth);
+  }
+};
+
+}  // namespace anomlet::cpu_detail

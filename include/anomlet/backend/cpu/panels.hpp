@@ -1,0 +1,73 @@
+#pragma once
+
+#include <anomlet/backend/cpu/simd.hpp>
+#include <anomlet/core/product.hpp>
+#include <cstring>
+
+// Copies of a product's factors, in the order in which a tile reads them.
+namespace anomlet::cpu_detail {
+
+struct range {
+  index_t first;
+  index_t count;
+  [[nodiscard]] index_t last() const { return first + count; }
+  /// The piece of at most `size` that starts at `from`.
+  [[nodiscard]] range piece(index_t from, index_t size) const { return {from, std::min(size, last() - from)}; }
+};
+
+/// Copies a transposed left[rows, depth] to panels of [depth, Rows].
+template <index_t Rows, class T>
+void copy_left_panels(matrices<const T> left, index_t batch, range rows, range depth, T* panels) {
+  constexpr index_t lines = 8;  // read together, so that each write fills whole cache lines
+  for (index_t first = 0; first < depth.count; first += lines) {
+    const index_t last = std::min(first + lines, depth.count);
+    for (index_t row = 0; row < rows.count; row += Rows) {
+      const T* from = left.at(batch, rows.first + row, depth.first + first);
+      T* to = panels + row * depth.count + first * Rows;
+      for (index_t k = first; k < last; ++k, from += left.row_stride, to += Rows) {
+        if (k + lines < depth.count) __builtin_prefetch(from + lines * left.row_stride, 0, 2);
+        if (row + Rows <= rows.count) {
+          std::memcpy(to, from, Rows * sizeof(T));
+        } else {
+          std::copy_n(from, rows.count - row, to);
+        }
+      }
+    }
+  }
+}
+
+/// Copies right[depth, cols] to the top of panels of [height, Cols], padding the last with zeros.
+template <index_t Cols, class T>
+void copy_right_panels(matrices<const T> right, index_t batch, range depth, range cols, index_t height, T* panels) {
+  constexpr index_t lanes = simd<T>::lanes;
+  if (const index_t whole = cols.count / Cols * Cols; whole < cols.count) {
+    std::fill_n(panels + whole * height, Cols * depth.count, T{0});
+  }
+  const auto place = [&](index_t k, index_t col) { return panels + (col / Cols * height + k) * Cols + col % Cols; };
+  const auto source = [&](index_t k, index_t col) { return right.at(batch, depth.first + k, cols.first + col); };
+
+  const index_t vector_cols = cols.count / lanes * lanes;
+  const index_t vector_depth = right.transposed ? depth.count / lanes * lanes : depth.count;
+  if (right.transposed) {
+    for (index_t col = 0; col < vector_cols; col += lanes) {
+      for (index_t k = 0; k < vector_depth; k += lanes)
+        transpose_square(source(k, col), right.row_stride, place(k, col), Cols);
+    }
+  } else {
+    constexpr index_t ahead = 8;
+    for (index_t k = 0; k < vector_depth; ++k) {
+      for (index_t col = 0; col < vector_cols; col += lanes) {
+        if (k + ahead < vector_depth) __builtin_prefetch(source(k + ahead, col));
+        simd<T>::load(source(k, col)).store(place(k, col));
+      }
+      if (vector_cols < cols.count)
+        simd<T>::load_first(source(k, vector_cols), cols.count - vector_cols).store(place(k, vector_cols));
+    }
+    return;
+  }
+  for (index_t col = vector_depth < depth.count ? 0 : vector_cols; col < cols.count; ++col) {
+    for (index_t k = col < vector_cols ? vector_depth : 0; k < depth.count; ++k) *place(k, col) = *source(k, col);
+  }
+}
+
+}  // namespace anomlet::cpu_detail

@@ -1,0 +1,101 @@
+#include <anomlet/backend/cpu/gemm.hpp>
+
+#include "support/numbers.hpp"
+
+// Paired products are the default only on some processors, so these ask for them directly.
+namespace test::paired {
+using namespace anomlet;
+
+struct factors {
+  product sizes;
+  std::vector<float> left = random_values<float>(sizes.rows * sizes.depth, 1, 0, 1);  // positive, as after a ReLU
+  std::vector<float> right = random_values<float>(sizes.depth * sizes.cols, 2);
+
+  float& a(index_t row, index_t k) { return left[row * sizes.depth + k]; }
+  float& b(index_t k, index_t col) { return right[k * sizes.cols + col]; }
+
+  [[nodiscard]] std::vector<float> multiplied(int threads = 1) const {
+    std::vector<float> out(sizes.rows * sizes.cols);
+    cpu_detail::blocked_product<float, true> work{
+        sizes, {left.data(), sizes.depth}, {right.data(), sizes.cols}, nullptr, {out.data(), sizes.cols}};
+    cpu_detail::packed_factor<float> packed;
+    cpu_detail::packed_factor<float> scratch;
+    work.pack(threads, packed);
+    work.ready = packed.data();
+    work.multiply(threads, scratch);
+    return out;
+  }
+
+  /// The largest error of any result, as a share of the sum of its own terms' sizes.
+  double worst_error() {
+    const std::vector<float> found = multiplied();
+    double worst = 0;
+    for (index_t i = 0; i < std::ssize(found); ++i) {
+      double exact = 0;
+      double bound = 0;
+      for (index_t k = 0; k < sizes.depth; ++k) {
+        const double term = static_cast<double>(a(i / sizes.cols, k)) * b(k, i % sizes.cols);
+        exact += term;
+        bound += std::abs(term);
+      }
+      if (found[i] != exact && !(std::abs(found[i] - exact) <= worst * bound))
+        worst = std::abs(found[i] - exact) / bound;
+    }
+    return worst;
+  }
+};
+
+constexpr double rounding = 1e-6;
+
+float power_of_ten(std::uint64_t seed, index_t place) {
+  return std::pow(10.F, static_cast<float>(random_size(seed, place, -9, 9)));
+}
+
+TEST(paired_product, is_exact_to_rounding_at_any_size_and_thread_count) {
+  for (std::uint64_t seed = 0; seed < 30; ++seed) {
+    factors of{{random_size(seed, 0, 1, seed == 7 ? 300 : 20), random_size(seed, 1, 1, 140),
+                random_size(seed, 2, 48, seed % 5 == 0 ? 1100 : 70)}};
+    EXPECT_LE(of.worst_error(), rounding) << seed;
+    EXPECT_EQ(of.multiplied(1), of.multiplied(3)) << seed;
+  }
+}
+
+TEST(paired_product, does_not_depend_on_the_units_of_rows_inputs_or_outputs) {
+  for (const int which : {1, 2, 4, 7}) {
+    factors of{{9, 70, 200}};
+    const auto unit = [which](int axis, index_t place) { return (which & axis) != 0 ? power_of_ten(axis, place) : 1; };
+    for (index_t k = 0; k < of.sizes.depth; ++k) {
+      for (index_t row = 0; row < of.sizes.rows; ++row) of.a(row, k) *= unit(1, row) * unit(2, k);
+      for (index_t col = 0; col < of.sizes.cols; ++col) of.b(k, col) *= unit(4, col) / unit(2, k);
+    }
+    EXPECT_LE(of.worst_error(), rounding) << which;
+  }
+}
+
+TEST(paired_product, keeps_huge_inputs_out_of_the_outputs_that_ignore_them) {
+  for (const index_t users : {0, 1, 20, 64, 127}) {
+    for (const index_t huge : {1, 12, 24, 25, 60, 99}) {
+      factors of{{9, 128, 100}};
+      for (index_t k = 0; k < huge; ++k) {
+        for (index_t row = 1; row < of.sizes.rows; ++row) of.a(row, k) *= 1e9F;
+        for (index_t col = users; col < of.sizes.cols; ++col) of.b(k, col) = 0;
+      }
+      EXPECT_LE(of.worst_error(), rounding) << users << " use " << huge;
+    }
+  }
+}
+
+TEST(paired_product, keeps_zeros_exact_and_a_nan_in_its_row) {
+  factors of{{9, 64, 100}};
+  for (index_t k = 0; k < of.sizes.depth; ++k) of.a(2, k) = of.b(k, 5) = 0;
+  const std::vector<float> clean = of.multiplied();
+  of.a(4, 99) = std::nanf("");
+  const std::vector<float> found = of.multiplied();
+  for (index_t i = 0; i < std::ssize(found); ++i) {
+    const index_t row = i / of.sizes.cols;
+    ASSERT_EQ(clean[i] == 0, row == 2 || i % of.sizes.cols == 5) << i;
+    ASSERT_TRUE(row == 4 ? std::isnan(found[i]) : found[i] == clean[i]) << i;
+  }
+}
+
+}  // namespace test::paired
