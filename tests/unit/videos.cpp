@@ -75,7 +75,7 @@ TEST_F(videos, read_the_same_in_every_axis_order) {
     }
   }
   write("t.txt", "1 2 3\r\n4  5\t \r\n");
-  EXPECT_TRUE(refuses([&] { return open("t.txt"); }, {"t.txt, line 2", "2 values"}));
+  EXPECT_TRUE(refuses([&] { return open("t.txt").at(0).read(0, 1); }, {"t.txt, line 2", "2 values"}));
   write("t.txt", "1 2 3\r\n4 5 6e0 \r\n");
   EXPECT_EQ(open("t.txt").at(0).read(0, 1)(0, 1, 2), 6);
 }

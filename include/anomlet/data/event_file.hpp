@@ -90,11 +90,12 @@ class event_reader {
 
   /// Returns what is wrong with the line, if anything.
   std::string parse(const io::text_line& line) {
-    const auto fields = io::split_fields(line.text, columns_.separator);
+    std::vector<std::string_view>& fields = fields_;
+    io::split_fields(line.text, columns_.separator, fields);
     if (fields.size() > columns_.roles.size())
       return message("it has ", fields.size(), " columns, not ", columns_.roles.size());
     stream::event next;
-    io::date_readings time;
+    bool is_date = false;
     std::array<std::string_view, 2> ends;
     std::optional<double> feature_row;
     std::string_view time_text;
@@ -111,42 +112,44 @@ class event_reader {
         ends[role == column::source ? 0 : 1] = field;
       } else if (role == column::time) {
         time_text = field;
-        time = moment(field);
-        if (!time) return bad("a time or a valid date");
+        next.time = number(field);
+        is_date = !(std::abs(next.time) <= 1e19);
+        if (is_date && !read_date(field)) return bad("a time or a valid date");
+      } else if (role == column::label && (field == "0" || field == "1")) {
+        next.anomalous = field == "1";
       } else if (role == column::label) {
         const std::optional<bool> label = label_in(field);
         if (!label) return bad(columns_.labels_are_numbers ? "0 or 1" : "a label");
         next.anomalous = *label;
-      } else if (const std::optional<double> value = number(field); !value) {
+      } else if (const double value = number(field); !(std::abs(value) <= stream::largest_feature)) {
         return bad("a finite number within +-1e15");
       } else if (role == column::feature) {
-        read_.features->push_back(static_cast<float>(*value));
+        read_.features->push_back(static_cast<float>(value));
       } else {
         feature_row = value;
       }
     }
     next.source = node(ends[0], false);
     next.target = node(ends[1], columns_.two_sided);
-    keep_time(next, time, line, time_text);
+    if (is_date) next.time = keep_date(last_time_, line, time_text);
+    if (!first_unclear_.empty())
+      day_first_times_.push_back(is_date ? last_time_.day_first.value_or(std::nan("")) : next.time);
     if (feature_row) feature_rows_.push_back(*feature_row);
     read_.events.push_back(next);
     return {};
   }
 
-  [[nodiscard]] std::optional<double> number(std::string_view field, double limit = stream::largest_feature) const {
-    // Where commas separate the columns, one within a number groups its digits.
-    const std::optional<double> value =
-        columns_.separator == ',' && field.find(',') != std::string_view::npos ? std::nullopt : io::parse_number(field);
-    return value && std::abs(*value) <= limit ? value : std::nullopt;
+  /// NaN if it is none. Where commas separate the columns, one within a number groups its digits.
+  [[nodiscard]] double number(std::string_view field) const {
+    return columns_.separator == ',' ? io::plain_number(field) : io::parse_number(field).value_or(std::nan(""));
   }
 
-  io::date_readings moment(std::string_view field) {
+  bool read_date(std::string_view field) {
     if (field != last_time_text_) {
-      const std::optional<double> plain = number(field, 1e19);
-      last_time_ = plain ? io::date_readings{plain, plain} : io::parse_date(field);
+      last_time_ = io::parse_date(field);
       last_time_text_ = field;
     }
-    return last_time_;
+    return static_cast<bool>(last_time_);
   }
 
   std::optional<bool> label_in(std::string_view field) {
@@ -174,19 +177,17 @@ class event_reader {
   }
 
   /// Events hold the month-first reading. The other is kept only once some row's two readings differ.
-  void keep_time(stream::event& next, const io::date_readings& time, const io::text_line& line, std::string_view text) {
-    next.time = time.month_first.value_or(std::nan(""));
+  double keep_date(const io::date_readings& time, const io::text_line& line, std::string_view text) {
     if (time.month_first != time.day_first && first_unclear_.empty()) {
       first_unclear_ = message(line, ": ", io::excerpt(text));
       for (const stream::event& earlier : read_.events) day_first_times_.push_back(earlier.time);
     }
-    if (!first_unclear_.empty()) day_first_times_.push_back(time.day_first.value_or(std::nan("")));
-    if (time.month_first && time.day_first) return;
     problem& refused = refused_by_[time.month_first ? 1 : 0];
-    if (refused.count++ == 0) {
+    if (!(time.month_first && time.day_first) && refused.count++ == 0) {
       refused.first = message(line, ": ", io::excerpt(text), " is not a date with the ",
                               time.month_first ? "day" : "month", " first, as the others are");
     }
+    return time.month_first.value_or(std::nan(""));
   }
 
   void settle_dates() {
@@ -250,6 +251,7 @@ class event_reader {
   std::vector<std::string> opening_;  // the lines that the columns are found from
   std::vector<index_t> opening_numbers_;
   event_columns columns_;
+  std::vector<std::string_view> fields_;  // of the latest line
   stream::node_names names_;
   std::vector<double> feature_rows_;
   bool words_as_labels_ = false;

@@ -14,7 +14,7 @@ class feature_file {
  public:
   explicit feature_file(io::path file) : file_(std::move(file)) {
     if (is_text()) {
-      const io::number_table table = read_table();
+      const io::number_table table = read_table(true);
       header_.extents = {table.rows, table.cols};
     } else {
       std::ifstream in = io::open(file_);
@@ -39,12 +39,13 @@ class feature_file {
   /// Reads `count` crops from `first` on into out[count, length, width], and checks that every value is finite.
   void read(index_t first, index_t count, float* out) const {
     const std::span<float> values(out, static_cast<std::size_t>(count * length() * width()));
+    prefer_huge_pages(out, values.size_bytes());
     if (is_text()) {
-      const io::number_table table = read_table();
+      const io::number_table table = read_table(false);
       require(table.values.size() == values.size(), source(), ": the file changed while it was in use");
       std::ranges::transform(table.values, out, [](double value) { return static_cast<float>(value); });
-    } else {
-      read_npy(first, count, out);
+    } else if (read_npy(first, count, out)) {
+      return;
     }
     if (const index_t bad = io::first_not_finite<float>(values); bad >= 0) {
       fail(source(), ": snippet ", bad / width() % length(), ", crop ", first + bad / width() / length(), ", feature ",
@@ -62,9 +63,12 @@ class feature_file {
   };
 
   [[nodiscard]] bool is_text() const { return io::lower(file_.extension().string()) == ".txt"; }
-  [[nodiscard]] io::number_table read_table() const { return io::parse_number_table(io::read_text(file_), source()); }
+  [[nodiscard]] io::number_table read_table(bool sizes_only) const {
+    return io::parse_number_table(io::read_text(file_), source(), sizes_only);
+  }
 
-  void read_npy(index_t first, index_t count, float* out) const {
+  /// Returns whether all are finite, which is cheapest to see while they are in the cache.
+  bool read_npy(index_t first, index_t count, float* out) const {
     const axis crop{crops(), first, count, length() * width()};
     const axis time{length(), 0, length(), width()};
     std::array<axis, 3> axes{crop, time, axis{width(), 0, width(), 1}};
@@ -79,7 +83,10 @@ class feature_file {
     const auto& [outer, middle, inner] = axes;
 
     const std::string name = source();
-    std::ifstream in = io::open(file_);
+    // Short runs that follow each other in the file are worth one long read.
+    std::vector<char> buffer(middle.count == middle.extent ? 1U << 17U : 0);
+    std::ifstream in = io::open(file_, buffer);
+    bool finite = true;
     const bool direct = inner.step == 1 && inner.count == inner.extent;
     std::vector<float> run(direct ? 0 : static_cast<std::size_t>(inner.extent));
     index_t next = -1;
@@ -92,8 +99,11 @@ class feature_file {
                                 {direct ? target : run.data(), static_cast<std::size_t>(inner.extent)}, name);
         for (index_t k = 0; k < inner.count && !direct; ++k)
           target[k * inner.step] = run[static_cast<std::size_t>(inner.first + k)];
+        finite = finite && io::first_not_finite<float>(
+                               {direct ? target : run.data() + inner.first, static_cast<std::size_t>(inner.count)}) < 0;
       }
     }
+    return finite;
   }
 
   io::path file_;

@@ -27,12 +27,13 @@ class series_parser {
     if (line.text.starts_with("# ")) return;
     if (found_.empty() && read_heading(line)) return;
     if (found_.empty() && !column_) separator_ = io::separator_of(line.text);
-    const auto fields = io::split_fields(line.text, separator_);
+    std::vector<std::string_view>& fields = fields_;
+    io::split_fields(line.text, separator_, fields);
     if (column_) {
       require(*column_ < fields.size() && fields.size() <= width_ && video_column_.value_or(0) < fields.size(), line,
               ": it has ", fields.size(), " fields, but the header has ", width_);
       require(!video_column_ || !fields[*video_column_].empty(), line, ": it names no video");
-      return add(video_column_ ? stem_of(fields[*video_column_]) : "", fields[*column_], line);
+      return add(video_column_ ? fields[*video_column_] : "", fields[*column_], line);
     }
     if (rows_++ == 0) width_ = fields.size();
     // With no header, values go down one column or along one row.
@@ -74,17 +75,23 @@ class series_parser {
     return !is_value(names.front()) && (separator == ' ' || !is_value(names.back()));
   }
 
-  void add(const std::string& video, std::string_view field, const io::text_line& line) {
+  void add(std::string_view video, std::string_view field, const io::text_line& line) {
     const std::optional<double> value = value_of(field);
     if (!value) fail(line, ": the ", noun(), ' ', io::excerpt(field), " is not a number");
-    series& of = found_[video];
-    if (of.values.empty()) of.source = source_;
-    of.values.push_back(*value);
+    if (!latest_ || video != latest_video_) {
+      latest_ = &found_[video.empty() ? "" : stem_of(video)];
+      latest_->source = source_;
+      latest_video_ = video;
+    }
+    latest_->values.push_back(*value);
   }
 
   std::string_view source_;
   series_kind kind_;
   series_set found_;
+  series* latest_ = nullptr;  // rows of one video mostly come together
+  std::string latest_video_;
+  std::vector<std::string_view> fields_;
   char separator_ = ',';
   std::optional<std::size_t> column_;
   std::optional<std::size_t> video_column_;

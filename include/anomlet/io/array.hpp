@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <anomlet/core/eigen.hpp>
+#include <anomlet/core/huge_pages.hpp>
 #include <anomlet/io/file.hpp>
 #include <bit>
 #include <span>
@@ -57,6 +58,16 @@ inline std::string describe(const std::vector<index_t>& extents) {
   std::string text;
   for (const index_t extent : extents) text += (text.empty() ? "" : ", ") + std::to_string(extent);
   return '[' + text + ']';
+}
+
+/// Zeros, for a reader to fill.
+template <std::floating_point T>
+std::vector<T> room_for(const stored_array& array) {
+  std::vector<T> values;
+  values.reserve(static_cast<std::size_t>(array.size()));
+  prefer_huge_pages(values.data(), values.capacity() * sizeof(T));
+  values.resize(static_cast<std::size_t>(array.size()));
+  return values;
 }
 
 /// Reads the stream's next values, converting them from `type`.

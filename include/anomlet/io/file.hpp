@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -17,9 +18,12 @@ using std::filesystem::path;
 
 inline std::string last_system_error() { return std::generic_category().message(errno); }
 
-inline std::ifstream open(const path& file) {
+/// `buffer`, if given, must outlive the stream.
+inline std::ifstream open(const path& file, std::span<char> buffer = {}) {
   require(!std::filesystem::is_directory(file), file.string(), ": this is a folder, not a file");
-  std::ifstream in(file, std::ios::binary);
+  std::ifstream in;
+  if (!buffer.empty()) in.rdbuf()->pubsetbuf(buffer.data(), std::ssize(buffer));
+  in.open(file, std::ios::binary);
   if (!in) fail(file.string(), ": cannot open it: ", last_system_error());
   return in;
 }
@@ -39,6 +43,9 @@ inline std::string read_text(const path& file) {
   constexpr std::size_t limit = std::size_t{1} << 30U;
   std::ifstream in = open(file);
   std::string text;
+  std::error_code unsized;  // a pipe
+  const std::uintmax_t size = std::filesystem::file_size(file, unsized);
+  if (!unsized && size <= limit) text.reserve(size);
   for (char piece[1U << 16U]; in.read(piece, sizeof piece).gcount() > 0;) {
     text.append(piece, static_cast<std::size_t>(in.gcount()));
     require(text.size() <= limit, file.string(), ": the limit for a text file is 1 GiB");

@@ -76,7 +76,7 @@ inline npy_header read_npy_header(std::istream& in, std::string_view source) {
 /// All the values of an array, in the order that they are stored.
 template <std::floating_point T>
 std::vector<T> read_npy_values(std::istream& in, const npy_header& header, std::string_view source) {
-  std::vector<T> values(static_cast<std::size_t>(header.size()));
+  std::vector<T> values = room_for<T>(header);
   read_numbers<T>(in.seekg(header.offset), header.type, values, source);
   return values;
 }

@@ -12,10 +12,12 @@ struct number_table {
 };
 
 /// Every row must be as long as the first. Lines above it that start with no number are a title or header.
-inline number_table parse_number_table(std::string_view text, std::string_view source) {
+inline number_table parse_number_table(std::string_view text, std::string_view source, bool sizes_only = false) {
   number_table table;
+  std::vector<std::string_view> fields;
   for_each_line(text, source, [&](const text_line& line) {
-    const auto fields = split_fields(line.text);
+    if (sizes_only && table.rows > 0) return void(++table.rows);
+    split_fields(line.text, separator_of(line.text), fields);
     if (fields.empty() || (table.rows == 0 && !parse_number(fields.front()))) return;
     if (table.rows++ == 0) table.cols = std::ssize(fields);
     require(std::ssize(fields) == table.cols, line, ": it has ", fields.size(), " values, but the rows above have ",

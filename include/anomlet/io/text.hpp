@@ -5,6 +5,7 @@
 #include <anomlet/core/error.hpp>
 #include <cctype>
 #include <charconv>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,8 +14,11 @@
 namespace anomlet::io {
 
 inline std::string_view trim(std::string_view text, std::string_view unwanted = " \t") {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(unwanted)));
-  return text.substr(0, text.find_last_not_of(unwanted) + 1);
+  // `find_first_not_of` would call the C library for each letter.
+  const auto is_unwanted = [unwanted](char letter) { return std::ranges::count(unwanted, letter) > 0; };
+  while (!text.empty() && is_unwanted(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_unwanted(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 inline std::string lower(std::string_view text) {
@@ -23,16 +27,24 @@ inline std::string lower(std::string_view text) {
   return result;
 }
 
-/// The number that is the whole of `text`, with a decimal point or comma.
-inline std::optional<double> parse_number(std::string_view text) {
+/// The number that is the whole of `text`, with a decimal point, or NaN.
+inline double plain_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
   const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (problem == std::errc{} && end == text.data() + text.size()) return value;
-  if (std::ranges::count(text, ',') != 1) return std::nullopt;
-  std::string with_point(text);
-  std::ranges::replace(with_point, ',', '.');
-  return parse_number(with_point);
+  return problem == std::errc{} && end == text.data() + text.size() ? value : std::numeric_limits<double>::quiet_NaN();
+}
+
+/// The same with a decimal point or comma. It may be a NaN, if that is what the text says.
+[[gnu::always_inline]] inline std::optional<double> parse_number(std::string_view text) {
+  double value = plain_number(text);
+  if (value != value) {
+    std::string with_point(text);
+    std::ranges::replace(with_point, ',', '.');
+    value = plain_number(with_point);
+    if (value != value && lower(trim(text, "+-")) != "nan") return std::nullopt;
+  }
+  return value;
 }
 
 struct text_line {
@@ -50,12 +62,15 @@ struct text_line {
 index_t for_each_line(std::string_view text, std::string_view source, const auto& visit, index_t number = 1) {
   require(text.find('\0') == std::string_view::npos, source, ": this is not UTF-8 text; save it as UTF-8");
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  for (; !text.empty(); ++number) {
-    const auto end = static_cast<std::size_t>(
-        std::ranges::find_if(text, [](char letter) { return letter == '\n' || letter == '\r'; }) - text.begin());
-    const std::string_view line = trim(text.substr(0, end), " ");
+  std::size_t next_lf = text.find('\n');
+  std::size_t next_cr = text.find('\r');
+  for (std::size_t start = 0; start < text.size(); ++number) {
+    if (next_lf < start) next_lf = text.find('\n', start);
+    if (next_cr < start) next_cr = text.find('\r', start);
+    const std::size_t end = std::min({next_lf, next_cr, text.size()});
+    const std::string_view line = trim(text.substr(start, end - start), " ");
     if (!trim(line, " \t,;\"|\x1A").empty()) visit(text_line{source, number, line});
-    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+    start = end + (end == next_cr && end + 1 == next_lf ? 2 : 1);
   }
   return number;
 }
@@ -82,27 +97,31 @@ void for_each_line(std::istream& in, std::string_view source, const auto& visit)
 inline char separator_of(std::string_view line) {
   constexpr std::string_view candidates = "\t;|, ";
   std::size_t best = candidates.size() - 1;
-  bool quoted = false;
-  for (const char letter : trim(line)) {
-    if (letter == '"') quoted = !quoted;
-    if (!quoted) best = std::min(best, candidates.find(letter));
+  line = trim(line);
+  for (bool quoted = false; !line.empty(); quoted = !quoted) {
+    const std::string_view part = line.substr(0, line.find('"'));
+    for (std::size_t i = 0; !quoted && i < best; ++i)
+      best = part.find(candidates[i]) == std::string_view::npos ? best : i;
+    line.remove_prefix(std::min(line.size(), part.size() + 1));
   }
   return candidates[best];
 }
 
 /// The trimmed, unquoted fields of a line, without the empty ones at its end. Runs of spaces count as one separator.
-inline std::vector<std::string_view> split_fields(std::string_view line, char separator) {
-  std::vector<std::string_view> fields;
-  bool quoted = false;
-  for (std::size_t start = 0, at = 0; at <= line.size(); ++at) {
-    if (at < line.size()) {
-      if (line[at] == '"') quoted = !quoted;
-      if (quoted || line[at] != separator) continue;
+inline void split_fields(std::string_view line, char separator, std::vector<std::string_view>& fields) {
+  fields.clear();
+  for (std::size_t start = 0, at = 0; start <= line.size(); start = ++at) {
+    for (; at < line.size() && line[at] != separator; ++at) {
+      if (line[at] == '"') at = std::min(line.find('"', at + 1), line.size() - 1);
     }
-    if (at > start || separator != ' ') fields.push_back(trim(line.substr(start, at - start), " \t\""));
-    start = at + 1;
+    if (at > start || separator != ' ') fields.push_back(trim({line.data() + start, at - start}, " \t\""));
   }
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
+}
+
+inline std::vector<std::string_view> split_fields(std::string_view line, char separator) {
+  std::vector<std::string_view> fields;
+  split_fields(line, separator, fields);
   return fields;
 }
 
