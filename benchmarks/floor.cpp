@@ -1,62 +1,20 @@
-// The machine's floor, and the CPU back end's matrix product beside Eigen's.
-#include <benchmark/benchmark.h>
+// Each back end's floor: its best matrix product and its copies. Then the CPU back end's products beside Eigen's.
+#include "support/floor.hpp"
 
-#include <anomlet/autograd.hpp>
 #include <anomlet/backend/cpu.hpp>
 
-using namespace anomlet;
+using namespace bench;
 
 namespace {
 
-void count_flops(benchmark::State& state, index_t multiply_adds) {
-  state.counters["flops"] = {2 * static_cast<double>(multiply_adds), benchmark::Counter::kIsIterationInvariantRate};
+void count_flops(benchmark::State& state, double multiply_adds) {
+  state.counters["flops"] = {2 * multiply_adds, benchmark::Counter::kIsIterationInvariantRate};
 }
-
-/// The register tile on data in the first-level cache, on every core: no product can beat this rate.
-void floor_arithmetic(benchmark::State& state) {
-  using tile = cpu_detail::gemm_tile<float>;
-  constexpr index_t depth = 96;
-  constexpr index_t repeats = 20000;
-  const int threads = cpu_detail::default_threads();
-  for ([[maybe_unused]] const auto iteration : state) {
-    cpu_detail::parallel_for(threads, threads, [](index_t, int) {
-      alignas(64) std::array<float, depth * tile::max_cols> factor{};
-      alignas(64) std::array<float, tile::max_rows * tile::max_cols> out{};
-      for (std::uint32_t i = 0; i < factor.size(); ++i) factor[i] = random::uniform<float>(1, i);
-      const tile work{factor.data(),
-                      depth,
-                      1,
-                      factor.data(),
-                      out.data(),
-                      tile::max_cols,
-                      tile::max_rows,
-                      tile::max_cols,
-                      depth,
-                      1,
-                      false,
-                      reinterpret_cast<char*>(out.data()),
-                      0};
-      for (index_t i = 0; i < repeats; ++i) work.run();
-      benchmark::DoNotOptimize(out);
-    });
-  }
-  count_flops(state, threads * repeats * tile::max_rows * tile::max_cols * depth);
-}
-
-void floor_memory(benchmark::State& state) {
-  inference<cpu<>> ctx;
-  const auto from = ctx.evaluate(shape{1 << 15, 2048}, 1);
-  const auto to = ctx.evaluate(from.shape(), 2);
-  for ([[maybe_unused]] const auto iteration : state) assign(ctx.device(), to.writable(), each(from));
-  state.SetBytesProcessed(state.iterations() * 2 * from.size() * index_t{sizeof(float)});
-}
-
-enum class method : std::uint8_t { eigen, plain, packed };
 
 /// Ten products of [rows, 2048] by [2048, 2048], as in RTFM's widest convolution.
-void products(benchmark::State& state, method how) {
-  const product sizes{.rows = state.range(0), .cols = 2048, .depth = 2048, .batch = 10};
-  training<cpu<>> ctx;
+void products(benchmark::State& state, std::string_view method, index_t rows, int threads) {
+  const product sizes{.rows = rows, .cols = 2048, .depth = 2048, .batch = 10};
+  training<cpu<>> ctx{cpu<>(threads)};
   const auto a = ctx.evaluate(shape{sizes.batch * sizes.rows, sizes.depth}, ctx.noise());
   const auto b = ctx.evaluate(shape{sizes.batch * sizes.depth, sizes.cols}, ctx.noise());
   const auto c = ctx.evaluate(shape{sizes.batch * sizes.rows, sizes.cols}, 0);
@@ -66,23 +24,40 @@ void products(benchmark::State& state, method how) {
   cpu<>::packed packed;
   ctx.device().pack(sizes, right, packed);
   using matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-  for ([[maybe_unused]] const auto iteration : state) {
-    if (how == method::plain) ctx.device().gemm(sizes, left, right, out);
-    if (how == method::packed) ctx.device().gemm(sizes, left, packed, out);
-    if (how != method::eigen) continue;
+  repeat(state, [&] {
+    if (method == "plain") return ctx.device().gemm(sizes, left, right, out);
+    if (method == "packed") return ctx.device().gemm(sizes, left, packed, out);
     cpu_detail::parallel_for(ctx.device().threads(), sizes.batch, [&](index_t i, int) {
       matrix::Map(out.at(i, 0, 0), sizes.rows, sizes.cols).noalias() =
           matrix::Map(left.at(i, 0, 0), sizes.rows, sizes.depth) *
           matrix::Map(right.at(i, 0, 0), sizes.depth, sizes.cols);
     });
+  });
+  count_flops(state, static_cast<double>(sizes.batch * sizes.rows * sizes.cols * sizes.depth));
+}
+
+void enlist(const arguments& given) {
+  const int threads = given.threads;
+  for (const auto& [backend_name, make] : train::registered<yardsticks>()) {
+    const yardsticks of = make();
+    add(message("product/", backend_name), [=](benchmark::State& state) {
+      repeat(state, of.multiply(threads));
+      count_flops(state, of.multiply_adds);
+    });
+    for (const index_t floats : {1 << 16, 1 << 21, 1 << 26}) {
+      add(message("copy/", backend_name, '/', floats), [=](benchmark::State& state) {
+        repeat(state, of.copy(floats, threads));
+        state.SetBytesProcessed(state.iterations() * 2 * floats * index_t{sizeof(float)});
+      });
+    }
   }
-  count_flops(state, sizes.batch * sizes.rows * sizes.cols * sizes.depth);
+  for (const char* method : {"eigen", "plain", "packed"}) {
+    for (const index_t rows : {40, 640})
+      add(message("products/", method, '/', rows),
+          [=](benchmark::State& state) { products(state, method, rows, threads); });
+  }
 }
 
 }  // namespace
 
-BENCHMARK(floor_arithmetic)->UseRealTime();
-BENCHMARK(floor_memory)->UseRealTime();
-BENCHMARK_CAPTURE(products, eigen, method::eigen)->Arg(40)->Arg(640)->UseRealTime();
-BENCHMARK_CAPTURE(products, plain, method::plain)->Arg(40)->Arg(640)->UseRealTime();
-BENCHMARK_CAPTURE(products, packed, method::packed)->Arg(40)->Arg(640)->UseRealTime();
+int main(int argc, char** argv) { return run(argc, argv, enlist); }

@@ -1,15 +1,14 @@
 // TGN at width 172: a recorded stream, live events, training and utility labels, on every back end that it was built
 // for. Besides Google Benchmark's flags: [--threads=N] [EVENT_FILE], to time the first 20,000 events of a real stream.
-#include <benchmark/benchmark.h>
-
 #include <anomlet/backend/cpu.hpp>
 #include <anomlet/data/event_file.hpp>
 #include <anomlet/data/synthetic_stream.hpp>
-#include <iostream>
 #include <tgn/model.hpp>
 #include <tgn/settings.hpp>
 
-using namespace anomlet;
+#include "support/floor.hpp"
+
+using namespace bench;
 
 namespace {
 
@@ -26,76 +25,83 @@ struct workload {
   }
 };
 
-/// `once` returns how many things it did.
-void repeat(benchmark::State& state, const auto& once) {
-  std::size_t done = 0;
-  for ([[maybe_unused]] const auto iteration : state) done += once();
-  state.SetItemsProcessed(static_cast<std::int64_t>(done));
-}
+/// One job on one back end.
+struct trial {
+  std::string job;
+  std::string backend_name;
+  tgn::builder on;
+  workload work;
+  int threads;
 
-void recorded(benchmark::State& state, const std::string& job, tgn::builder on, workload work, int threads) {
-  const stream::events all = work.with_features();
-  const auto net = on.build(tgn::settings_with({{"features", work.features}, {"learn-time", 1}}), threads);
-  if (job == "score") return repeat(state, [&] { return net->play()->run(all).logits.size(); });
-  if (job == "label") return repeat(state, [&] { return net->play()->label(all, {}).size(); });
-  net->start_training({.stale = job == "train"});
-  repeat(state, [&] { return net->epoch(all, {}), all.size(); });
-}
-
-void live(benchmark::State& state, workload work, int threads) {
-  using B = cpu<float>;
-  const stream::events all = work.with_features();
-  nn::initialiser init;
-  tgn::network<B> net(init, {.feature_width = work.features});
-  repeat(state, [&] {
-    stream::session<B, tgn::network<B>> session(net, {}, {}, B(threads));
-    for (const stream::event& next : all) {
-      benchmark::DoNotOptimize(session(std::to_string(next.source), std::to_string(next.target), next.time,
-                                       {next.features, static_cast<std::size_t>(work.features)}));
+  void operator()(benchmark::State& state) {
+    const stream::events all = work.with_features();
+    std::size_t count = all.size();
+    double seconds = 0;
+    if (job == "live") {
+      seconds = time_live(state, all);
+    } else {
+      const auto net = on.build(tgn::settings_with({{"features", work.features}, {"learn-time", 1}}), threads);
+      if (job.starts_with("train")) net->start_training({.stale = job == "train"});
+      seconds = repeat(state, [&] {
+        if (job.starts_with("train")) net->epoch(all, {});
+        if (job == "score") count = net->play()->run(all).logits.size();
+        if (job == "label") count = net->play()->label(all, {}).size();
+      });
     }
-    return all.size();
-  });
+    // An event's two writes, two embeddings and logit, with no neighbour projected. A label needs at least two of each.
+    constexpr double width = 172;
+    const auto features = static_cast<double>(work.features);
+    const double each = width * (6 * (4 * width + features) + 22 * width + 8 * features);
+    const double passes = job == "label" ? 2 : job.starts_with("train") ? 3 : 1;
+    report(state, "events", static_cast<index_t>(count),
+           floor_seconds(backend_name, threads, passes * each * static_cast<double>(count), 1) / seconds);
+  }
+
+  double time_live(benchmark::State& state, stream::events all) const {
+    using B = cpu<float>;
+    nn::initialiser init;
+    tgn::network<B> net(init, {.feature_width = work.features});
+    return repeat(state, [&] {
+      stream::session<B, tgn::network<B>> session(net, {}, {}, B(threads));
+      for (const stream::event& next : all) {
+        benchmark::DoNotOptimize(session(std::to_string(next.source), std::to_string(next.target), next.time,
+                                         {next.features, static_cast<std::size_t>(work.features)}));
+      }
+    });
+  }
+};
+
+std::map<std::string, std::vector<stream::event>> streams_for(const arguments& given) {
+  require(given.words.size() <= 1, "usage: [--threads=N] [EVENT_FILE]");
+  if (!given.words.empty()) {
+    std::vector<stream::event> events = data::read_events(given.words[0]).events;
+    events.resize(std::min<std::size_t>(events.size(), 20000));
+    return {{"file", events}};
+  }
+  const std::vector<stream::event> usual = data::synthetic_messages(20000, 2000, 0);
+  std::vector<stream::event> spread = usual;  // in a state with a hundred times as many nodes
+  for (stream::event& each : spread) each = {100 * each.source, 100 * each.target, each.time};
+  return {{"small", data::synthetic_messages(500, 50, 0)},
+          {"usual", usual},
+          {"large", data::synthetic_messages(200000, 20000, 0)},
+          {"spread", spread},
+          {"crowded", data::synthetic_messages(2001, 11, 0)}};
+}
+
+void enlist(const arguments& given) {
+  for (const auto& [name, events] : streams_for(given)) {
+    for (const index_t features : {1, 172}) {
+      for (const auto& [backend_name, make] : train::registered<tgn::builder>()) {
+        for (const std::string job : {"score", "live", "train", "train_exact", "label"}) {
+          if ((job != "label" && backend_name == "cpu/float64") || (job == "live" && backend_name != "cpu")) continue;
+          add(message("tgn/", job, '/', backend_name, '/', name, '/', features),
+              trial{job, backend_name, make(), {events, features}, given.threads}, benchmark::kMillisecond);
+        }
+      }
+    }
+  }
 }
 
 }  // namespace
 
-int main(int argc, char** argv) try {
-  benchmark::Initialize(&argc, argv);
-  int threads = 0;
-  std::map<std::string, std::vector<stream::event>> streams;
-  for (const std::string& word : std::vector<std::string>(argv + 1, argv + argc)) {
-    if (word.starts_with("--threads=")) {
-      threads = std::stoi(word.substr(10));
-    } else {
-      streams["file"] = data::read_events(word).events;
-      streams["file"].resize(std::min<std::size_t>(streams["file"].size(), 20000));
-    }
-  }
-  if (streams.empty()) {
-    streams = {{"small", data::synthetic_messages(500, 50, 0)},
-               {"usual", data::synthetic_messages(20000, 2000, 0)},
-               {"large", data::synthetic_messages(200000, 20000, 0)}};
-    // The same events, in a state with a hundred times as many nodes.
-    for (stream::event& each : streams["spread"] = streams["usual"])
-      each = {100 * each.source, 100 * each.target, each.time};
-  }
-  const auto add = [](const std::string& name, auto function, auto... arguments) {
-    benchmark::RegisterBenchmark(name.c_str(), function, arguments...)->Unit(benchmark::kMillisecond)->UseRealTime();
-  };
-  for (const auto& [name, events] : streams) {
-    for (const index_t features : {1, 172}) {
-      for (const auto& [backend_name, make] : train::registered<tgn::builder>()) {
-        for (const std::string job : {"score", "train", "train_exact", "label"}) {
-          if (job != "label" && backend_name == "cpu/float64") continue;
-          add(message("tgn/", job, '/', backend_name, '/', name, '/', features), recorded, job, make(),
-              workload{events, features}, threads);
-        }
-      }
-      add(message("tgn/live/cpu/", name, '/', features), live, workload{events, features}, threads);
-    }
-  }
-  benchmark::RunSpecifiedBenchmarks();
-} catch (const std::exception& problem) {
-  std::cerr << problem.what() << '\n';
-  return 1;
-}
+int main(int argc, char** argv) { return run(argc, argv, enlist); }

@@ -8,7 +8,7 @@
 #include <anomlet/stream/attention.hpp>
 #include <anomlet/temporal.hpp>
 
-#include "job.hpp"
+#include "updates.hpp"
 
 // Every public block, on x[bags, time, width]. benchmarks/peers/blocks.py has the same in PyTorch.
 namespace bench {
@@ -64,10 +64,10 @@ struct attending : timed<B> {
 
 template <backend B>
 suite all_blocks() {
-  suite made{{}, timed_product<B>, timed_copy<B>};
+  suite made;
   using count = double (*)(double rows, double time, double width);
   const auto add = [&](const char* name, count multiply_adds, auto build, auto call) {
-    made.blocks.push_back(case_of<B>(name, multiply_adds, build, call));
+    made.push_back(case_of<B>(name, multiply_adds, build, call));
   };
   const auto layer = [&](const char* name, count multiply_adds, auto build) {
     add(
@@ -75,10 +75,9 @@ suite all_blocks() {
         [](auto& ctx, const auto& block, const auto& x) { return block(ctx, x); });
   };
   const count light = [](double, double, double) { return 0.0; };
-  const auto function = [&](const char* name, auto call, count multiply_adds = nullptr) {
-    add(
-        name, multiply_adds ? multiply_adds : light, [](auto&, shape<3>) { return no_block{}; },
-        [call](auto& ctx, no_block, const auto& x) { return call(ctx, x); });
+  const auto nothing = [](auto&, shape<3>) { return no_block{}; };
+  const auto function = [&](const char* name, auto call) {
+    add(name, light, nothing, [call](auto& ctx, no_block, const auto& x) { return call(ctx, x); });
   };
   const auto rows = [](auto& ctx, const auto& x) { return ops::reshape(ctx, x, shape{x.rows(), x.cols()}); };
 
@@ -101,6 +100,7 @@ suite all_blocks() {
   layer("standardise", light, [](auto&, index_t d) { return nn::standardise<B>(d); });
   function("dropout", [](auto& ctx, const auto& x) { return ops::dropout(ctx, x, 0.5); });
   function("gelu", [](auto& ctx, const auto& x) { return ops::gelu(ctx, x); });
+  function("sigmoid", [](auto& ctx, const auto& x) { return ops::sigmoid(ctx, x); });
   function("softmax", [](auto& ctx, const auto& x) { return ops::softmax(ctx, x); });
 
   layer(
@@ -136,8 +136,8 @@ suite all_blocks() {
                                     mil::from_length{});
       });
   function("sample", [](auto& ctx, const auto& x) { return latent::sample(ctx, latent::gaussian<B, 3>{x, x}); });
-  function("kl_divergence", [](auto& ctx, const auto& x) {
-    return latent::kl_divergence(ctx, latent::gaussian<B, 3>{x, x});
+  add("kl_divergence", light, nothing, [](auto& ctx, no_block, const auto& mean, const auto& log_variance) {
+    return latent::kl_divergence(ctx, latent::gaussian<B, 3>{mean, log_variance});
   });
 
   function("top_k_bce", [](auto& ctx, const auto& x) {
@@ -162,11 +162,9 @@ suite all_blocks() {
     const auto first = pick(0);
     return losses::memory_triplet(ctx, features, first, pick(1), halves(x.extent(0)));
   });
-  function("distance_margin", [rows](auto& ctx, const auto& x) {
-    const mil::classes labels = halves(x.rows());
-    const auto all = rows(ctx, x);
-    const auto abnormal = labels.abnormal_part(ctx, all);
-    return losses::distance_margin(ctx, abnormal, labels.normal_part(ctx, all), 100);
+  add("distance_margin", light, nothing, [rows](auto& ctx, no_block, const auto& abnormal, const auto& normal) {
+    const auto larger = rows(ctx, abnormal);
+    return losses::distance_margin(ctx, larger, rows(ctx, normal), 100);
   });
   function("weighted_bce", [](auto& ctx, const auto& x) {
     return losses::weighted_bce(ctx, ops::flatten(ctx, x),
@@ -206,6 +204,9 @@ suite all_blocks() {
                                 own, {}, {ctx, block.starts}, rows(ctx, x), ctx.empty(shape{x.rows(), 0}), block.ages},
                             block.time);
       });
+  made.push_back(update_case<B>("adam", update_rule::adam));
+  made.push_back(update_case<B>("clip_gradient_norm", update_rule::clip));
+  made.push_back(update_case<B>("average", update_rule::average));
   return made;
 }
 

@@ -3,6 +3,7 @@
 #include <anomlet/nn/module.hpp>
 #include <anomlet/ops/layout.hpp>
 
+#include "../support/yardsticks.hpp"
 #include "suite.hpp"
 
 namespace bench {
@@ -12,12 +13,7 @@ struct no_block {
   void visit(auto) {}
 };
 
-template <backend B>
-void wait_for([[maybe_unused]] const tensor<B, 2>& last) {
-  if constexpr (!B::host_accessible) static_cast<void>(last.template alias<0>({}, 1).item());
-}
-
-/// `call(ctx, block, x)` gives the output.
+/// `call(ctx, block, x)` gives the output, or `call(ctx, block, x, other)` for a block of two inputs.
 template <backend B, class Block, class Call>
 class block_job final : public job {
  public:
@@ -34,33 +30,47 @@ class block_job final : public job {
       parameters_ += values->size();
       ++stream;
     }
+    if (takes_two) other_ = scoring_.upload(pattern(extents.size(), 50), extents);
     forward();
     seed_ = scoring_.upload(pattern(last_.size(), 1), last_.shape());
   }
 
   void forward() override {
     last_ = {};
-    wait_for(last_ = call_(scoring_, block_, x_).matrix());
+    wait_for(last_ = output(scoring_, x_, other_).matrix());
   }
 
   void backward() override {
     last_ = {};
     learning_.next_step();
     const auto x = learning_.watch(x_);
-    learning_.backward(call_(learning_, block_, x), seed_);
+    learning_.backward(output(learning_, x, takes_two ? learning_.watch(other_) : other_), seed_);
     last_ = x.gradient.slot->sum;
     wait_for(last_ ? last_ : seed_);
   }
 
   std::vector<float> result() override { return last_ ? last_.read() : std::vector<float>{}; }
-  double traffic() override { return static_cast<double>(x_.size() + parameters_ + seed_.size()); }
+  double traffic() override {
+    return static_cast<double>((takes_two ? 2 : 1) * x_.size() + parameters_ + seed_.size());
+  }
 
  private:
+  static constexpr bool takes_two = !std::invocable<Call, inference<B>&, Block, tensor<B, 3>>;
+
+  auto output(pass<B> auto& ctx, const tensor<B, 3>& x, [[maybe_unused]] const tensor<B, 3>& other) const {
+    if constexpr (takes_two) {
+      return call_(ctx, block_, x, other);
+    } else {
+      return call_(ctx, block_, x);
+    }
+  }
+
   Block block_;
   Call call_;
   inference<B> scoring_;
   training<B> learning_;
   tensor<B, 3> x_;
+  tensor<B, 3> other_;
   tensor<B, 2> seed_;
   tensor<B, 2> last_;
   index_t parameters_ = 0;
@@ -75,31 +85,6 @@ block_case case_of(std::string name, double (*multiply_adds)(double, double, dou
             return std::make_unique<block_job<B, decltype(block), decltype(call)>>(std::move(block), call, extents,
                                                                                    threads);
           }};
-}
-
-template <backend B>
-std::function<void()> timed_product(int threads) {
-  constexpr index_t side = 1024;
-  const auto ctx = std::make_shared<inference<B>>(make_device<B>(threads));
-  const auto x = ctx->evaluate(shape{side, side}, 0.5);
-  const auto y = ctx->empty(x.shape());
-  const auto packed = std::make_shared<typename B::packed>();
-  ctx->device().pack({side, side, side}, x.values().stack(), *packed);
-  return [=] {
-    ctx->device().gemm({side, side, side}, x.values().stack(), *packed, y.writable().stack());
-    wait_for(y);
-  };
-}
-
-template <backend B>
-std::function<void()> timed_copy(index_t floats, int threads) {
-  const auto ctx = std::make_shared<inference<B>>(make_device<B>(threads));
-  const auto x = ctx->evaluate(shape{ceil_div(floats, 512), std::min<index_t>(floats, 512)}, 0.5);
-  const auto y = ctx->empty(x.shape());
-  return [=] {
-    assign(ctx->device(), y.writable(), each(x));
-    wait_for(y);
-  };
 }
 
 }  // namespace bench

@@ -28,14 +28,10 @@ struct block_case {
   std::function<double(double rows, double time, double width)>
       multiply_adds;  // of a forward pass, as its formula is written
   std::function<std::unique_ptr<job>(shape<3>, int threads)> make;
+  std::vector<std::string> passes{"forward", "backward"};
 };
 
-struct suite {
-  std::vector<block_case> blocks;
-  /// Each returns something to time: a product of 1024-wide squares, and a copy of so many floats.
-  std::function<void()> (*multiply)(int threads);
-  std::function<void()> (*copy)(index_t floats, int threads);
-};
+using suite = std::vector<block_case>;
 
 /// The numbers that both we and the peers use: spread over [-0.5, 0.5), and exact in float32.
 inline std::vector<float> pattern(index_t count, index_t stream, double scale = 1, double offset = 0) {

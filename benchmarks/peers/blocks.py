@@ -10,7 +10,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-Block = Callable[[Tensor], Tensor]
+Block = Callable[..., Tensor]
 Shape = tuple[int, int, int]
 
 
@@ -165,9 +165,12 @@ def memory_triplet(x: Tensor) -> Tensor:
     return F.triplet_margin_loss(usual[0], usual[1], odd[1])
 
 
-def distance_margin(x: Tensor) -> Tensor:
-    normal, abnormal = x.flatten(0, 1).norm(dim=-1).chunk(2)
-    return (100 - abnormal + normal).relu().mean()
+def kl_divergence(mean: Tensor, log_variance: Tensor) -> Tensor:
+    return (mean.square() + log_variance.exp() - log_variance - 1).mean() / 2
+
+
+def distance_margin(abnormal: Tensor, normal: Tensor) -> Tensor:
+    return (100 - abnormal.norm(dim=-1) + normal.norm(dim=-1)).relu().mean()
 
 
 def weighted_bce(shape: Shape) -> Block:
@@ -223,6 +226,24 @@ def graph_attention(p: Parameters, shape: Shape) -> Block:
     return run
 
 
+def adam(p: Parameters, shape: Shape) -> Block:
+    weight = p(shape[2], shape[0] * shape[1])
+    weight.grad = pattern(shape, 0).flatten(0, 1).T.contiguous()
+    optimiser = torch.optim.Adam([weight], 0.1, weight_decay=0.01, fused=True)
+    return lambda _: (optimiser.step(), weight.T)[1]
+
+
+def clip_gradient_norm(p: Parameters, shape: Shape) -> Block:
+    weight = p(*shape)
+    weight.grad = gradient = pattern(shape, 0)
+    return lambda _: (torch.nn.utils.clip_grad_norm_(weight, 1, foreach=True), gradient)[1]
+
+
+def average(p: Parameters, shape: Shape) -> Block:
+    mean = p(shape[2], shape[0] * shape[1]).T.contiguous()
+    return lambda x: mean.lerp_(x.flatten(0, 1), 0.25)
+
+
 BLOCKS: dict[str, Callable[[Parameters, Shape], Block]] = {
     "linear": lambda p, s: chain(dense(p, s[2], s[2]), F.relu),
     "convolution": lambda p, s: chain(conv(p, s[2], s[2]), F.relu),
@@ -233,6 +254,7 @@ BLOCKS: dict[str, Callable[[Parameters, Shape], Block]] = {
     "standardise": lambda p, s: standardise(p, s[2]),
     "dropout": lambda p, s: lambda x: F.dropout(x, 0.5, p.training),
     "gelu": lambda p, s: F.gelu,
+    "sigmoid": lambda p, s: F.sigmoid,
     "softmax": lambda p, s: lambda x: x.softmax(-1),
     "dilated_pyramid": lambda p, s: pyramid(p, s[2]),
     "non_local": lambda p, s: non_local(p, s[2]),
@@ -247,7 +269,7 @@ BLOCKS: dict[str, Callable[[Parameters, Shape], Block]] = {
     "memory_unit": lambda p, s: memory_unit(p, s[2]),
     "memory_match": lambda p, s: memory_match(p, s[2]),
     "sample": lambda p, s: lambda x: x + torch.randn_like(x) * (x / 2).exp() if p.training else x,
-    "kl_divergence": lambda p, s: lambda x: (x.square() + x.exp() - x - 1).mean() / 2,
+    "kl_divergence": lambda p, s: kl_divergence,
     "top_k_bce": lambda p, s: top_k_bce,
     "feature_magnitude": lambda p, s: feature_magnitude,
     "top_score_ranking": lambda p, s: top_score_ranking,
@@ -262,5 +284,12 @@ BLOCKS: dict[str, Callable[[Parameters, Shape], Block]] = {
     "time_encoding": time_encoding,
     "graph_attention": graph_attention,
 }
+# Each changes one matrix, with the input as its gradient or its latest value.
+UPDATES: dict[str, Callable[[Parameters, Shape], Block]] = {
+    "adam": adam,
+    "clip_gradient_norm": clip_gradient_norm,
+    "average": average,
+}
+TWO_INPUTS = ("kl_divergence", "distance_margin")
 # These draw random numbers in training, and do nothing otherwise.
 RANDOM = ("dropout", "sample")

@@ -5,16 +5,12 @@ whole-video scores.
 """
 
 import argparse
-import json
-import os
-import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-import video_models
-from compare_video import run, save_weights
-from models import MODELS
+from common import Table, figure, options, run_benchmarks, run_peer
+from models import MODELS, save_weights
 
 WINDOW = 32
 SNIPPETS = [("rtfm", 1, 2048), ("rtfm", 10, 2048), ("rtfm", 1, 1024), ("urdmu", 1, 1024), ("urdmu", 10, 1024)]
@@ -23,43 +19,24 @@ SNIPPETS = [("rtfm", 1, 2048), ("rtfm", 10, 2048), ("rtfm", 1, 1024), ("urdmu", 
 def rescoring_ms(given: argparse.Namespace, model: str, shape: tuple[int, ...]) -> float:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        save_weights(video_models.random_weights(MODELS[model].shapes(shape[-1]), 0), folder)
+        save_weights(MODELS[model].weights(shape[-1]), folder)
         np.save(folder / "batch.npy", np.random.default_rng(0).random(shape, np.float32))
-        script = Path(__file__).with_name("video_peer.py")
-        output = run(
-            sys.executable, script, model, "score", "onnxruntime", folder, f"--threads={given.threads}", "--seconds=1"
-        )
-        return 1000 * json.loads(output.splitlines()[-1])["seconds"]
+        flags = f"--threads={given.threads}", "--seconds=1"
+        return 1000 * run_peer("video_peer.py", model, "score", "onnxruntime", folder, *flags)["seconds"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, required=True)
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
-    given = parser.parse_args()
-    print(f"{given.threads} threads. Times in ms, for a snippet from every camera.\n")
-    print("| Model | Crops, width | Cameras | Median | 99th percentile | ONNX Runtime | Ratio |")
-    print("|---|---|--:|--:|--:|--:|--:|")
+    given = options(__doc__).parse_args()
+    table = Table("Model", "Crops, width", "Cameras", "Median", "99th percentile", "ONNX Runtime", "Ratio", labels=2)
     for model, crops, width in SNIPPETS:
         alone = rescoring_ms(given, model, (1, crops, WINDOW, width))
-        for cameras in (1, 16):
-            # The peer may batch its cameras or take them in turn, whichever is faster.
-            peer = (
-                alone
-                if cameras == 1
-                else min(cameras * alone, rescoring_ms(given, model, (cameras, crops, WINDOW, width)))
-            )
-            flags = [
-                "--benchmark_filter=/cpu/",
-                "--benchmark_format=json",
-                "--benchmark_min_time=2",
-                f"--threads={given.threads}",
-            ]
-            ours = json.loads(run(given.bin / f"bench_{model}", *flags, "live", cameras, crops, WINDOW, width))[
-                "benchmarks"
-            ][0]
-            times = " | ".join(f"{value:.3g}" for value in (ours["median_ms"], ours["p99_ms"], peer))
-            print(f"| {model} | {crops}, {width} | {cameras} | {times} | {peer / ours['median_ms']:.1f} |", flush=True)
+        # The peer may batch its cameras or take them in turn, whichever is faster.
+        for cameras, peer in (1, alone), (16, min(16 * alone, rescoring_ms(given, model, (16, crops, WINDOW, width)))):
+            words = f"--threads={given.threads}", "live", cameras, crops, WINDOW, width
+            ours = run_benchmarks(given.bin / f"bench_{model}", "/cpu/", "--benchmark_min_time=1", *words)[0]
+            times = map(figure, (ours["median_ms"], ours["p99_ms"], peer))
+            table.row(MODELS[model].title, f"{crops}, {width}", cameras, *times, table.ratio(peer / ours["median_ms"]))
+    table.close()
 
 
 if __name__ == "__main__":

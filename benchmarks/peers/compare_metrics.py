@@ -1,16 +1,12 @@
-"""Sets ROC-AUC beside the libraries that compute it, in one run, on synthetic float32 scores, and prints a table.
+"""Sets ROC-AUC and average precision beside the libraries that compute them, on synthetic float32 scores.
 
 Every side has one thread, and we have no tuning flags. The peers get their inputs in their own formats.
 """
 
-import argparse
 import itertools
-import json
 import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -25,67 +21,69 @@ import rapidstats.metrics
 import scors
 import sklearn.metrics
 import torch
+from common import Table, figure, median_seconds, options, run_benchmarks
 
 # torcheval still asks for TorchScript, which PyTorch has dropped.
 vars(torch.jit).setdefault("script", lambda function: function)
 import torcheval.metrics.functional
 
 
-def peers(labels: Any, scores: Any) -> dict[str, Callable[[], float]]:
+def peers(labels: Any, scores: Any) -> dict[str, dict[str, Callable[[], float]]]:
     frame = polars.DataFrame({"label": labels.astype(np.uint32), "score": scores})
     flags = polars.Series(labels)
     tensors = torch.from_numpy(scores), torch.from_numpy(labels).long()
     return {
-        "scikit-learn": lambda: sklearn.metrics.roc_auc_score(labels, scores),
-        "scors": lambda: scors.roc_auc(labels, scores),
-        "rapidstats": lambda: rapidstats.metrics.roc_auc(flags, frame["score"]),
-        "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("label", "score")).item(),
-        "torcheval": lambda: torcheval.metrics.functional.binary_auroc(*tensors).item(),
+        "roc_auc": {
+            "scikit-learn": lambda: sklearn.metrics.roc_auc_score(labels, scores),
+            "scors": lambda: scors.roc_auc(labels, scores),
+            "rapidstats": lambda: rapidstats.metrics.roc_auc(flags, frame["score"]),
+            "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("label", "score")).item(),
+            "torcheval": lambda: torcheval.metrics.functional.binary_auroc(*tensors).item(),
+        },
+        "average_precision": {
+            "scikit-learn": lambda: sklearn.metrics.average_precision_score(labels, scores),
+            "scors": lambda: scors.average_precision(labels, scores),
+            "rapidstats": lambda: rapidstats.metrics.average_precision(flags, frame["score"]),
+            "torcheval": lambda: torcheval.metrics.functional.binary_auprc(*tensors).item(),
+        },
     }
 
 
-def timed(call: Callable[[], float]) -> tuple[float, float]:
-    """The best time in seconds, and the result."""
-    times: list[float] = []
-    while sum(times) < 0.3 or (len(times) < 3 and sum(times) < 4):
-        start = time.perf_counter()
-        value = call()
-        times.append(time.perf_counter() - start)
-    return min(times), value
-
-
-def time_ours(program: Path, labels: Any, scores: Any) -> tuple[float, float]:
+def time_ours(program: Path, metric: str, labels: Any, scores: Any) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, "labels.npy"), Path(folder, "scores.npy")]
         np.save(files[0], labels)
         np.save(files[1], scores)
-        row = json.loads(subprocess.check_output([program, "--benchmark_format=json", *files]))["benchmarks"][0]
-    return row["real_time"] / 1e9, row["value"]
+        return run_benchmarks(program, f"^{metric}/", "--benchmark_min_time=0.2", *files)[0]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, required=True)
-    parser.add_argument("--sizes", type=float, nargs="+", default=[1e3, 3e4, 1e6, 1e7])
+    parser = options(__doc__)
+    parser.add_argument("--sizes", type=float, nargs="+", default=[1e3, 1e6, 1e7])
     given = parser.parse_args()
-    print("| Samples | Positives | Scores | anomlet, ms | Fastest peer | Ratio | Ratio to scikit-learn |")
-    print("|--:|--:|---|--:|---|--:|--:|")
-    for size, share, tied in itertools.product(map(int, given.sizes), (0.01, 0.5), (False, True)):
+    table = Table(
+        "Metric", "Scores", "Fastest peer", "Samples", "anomlet", "Peer", "Ratio", "To scikit-learn", labels=3
+    )
+    for metric, size, tied in itertools.product(("roc_auc", "average_precision"), map(int, given.sizes), (False, True)):
         random = np.random.default_rng(0)
-        labels = random.random(size, np.float32) < share
+        labels = random.random(size, np.float32) < (0.01 if tied else 0.5)
         scores = 1 / (1 + np.exp(1 - random.standard_normal(size, np.float32) - labels))
         scores = scores.round(2) if tied else scores
-        ours, value = time_ours(given.bin / "bench_metrics", labels, scores)
-        times = {}
-        for name, call in peers(labels, scores).items():
-            if size <= 1e7 or name not in ("scikit-learn", "torcheval"):  # the slowest by far
-                times[name], theirs = timed(call)
-                if abs(theirs - value) > (1e-10 if name == "scikit-learn" else 1e-3):
-                    print(f"{name} gives {theirs} where we give {value}", file=sys.stderr)
+        row = time_ours(given.bin / "bench_metrics", metric, labels, scores)
+        ours, times = row["real_time"] / 1000, {}
+        for name, call in peers(labels, scores)[metric].items():
+            if size > 1e6 and name in ("scikit-learn", "torcheval"):  # the slowest by far
+                continue
+            times[name] = 1000 * median_seconds(call, 0.2)
+            if abs((theirs := call()) - row["value"]) > (1e-10 if name == "scikit-learn" else 1e-3):
+                (sys.exit if name == "scikit-learn" else sys.stderr.write)(f"{name}: {theirs}; we: {row['value']}\n")
         best = min(times, key=times.__getitem__)
+        kind = "100 values, 1% positive" if tied else "distinct, balanced"
         against = f"{times['scikit-learn'] / ours:.0f}" if "scikit-learn" in times else ""
-        cells = [f"{size:,}", f"{share:.0%}", "100 values" if tied else "distinct", f"{1000 * ours:.3g}", best]
-        print("|", " | ".join([*cells, f"{times[best] / ours:.1f}", against]), "|", flush=True)
+        table.row(
+            metric, kind, best, f"{size:,}", figure(ours), figure(times[best]), table.ratio(times[best] / ours), against
+        )
+    table.close()
 
 
 if __name__ == "__main__":

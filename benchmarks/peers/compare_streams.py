@@ -4,8 +4,6 @@ PyG's TGN is another network, so it is our logits and the oracle's that are chec
 """
 
 import argparse
-import json
-import os
 import sys
 import tempfile
 from pathlib import Path
@@ -13,7 +11,8 @@ from pathlib import Path
 import numpy as np
 import stream_model
 import torch
-from compare_video import run, save_weights
+from common import Table, figure, median_of_three, options, run, run_peer
+from models import save_weights
 from stream_fixtures import logits
 
 JOBS = {
@@ -45,51 +44,35 @@ def check_agreement(given: argparse.Namespace, events: Path, folder: Path) -> No
         sys.exit(f"we and the oracle differ by {error}")
 
 
-def compare(given: argparse.Namespace, job: str, features: int, events: Path) -> str:
-    script = Path(__file__).with_name("stream_peer.py")
+def compare(given: argparse.Namespace, job: str, features: int, events: Path, table: Table) -> None:
+    threads = f"--threads={given.threads}"
     peers = {
-        name: json.loads(
-            run(
-                sys.executable,
-                script,
-                job.removesuffix("_exact"),
-                name,
-                events,
-                f"--features={features}",
-                f"--threads={given.threads}",
-            ).splitlines()[-1]
-        )["rate"]
+        name: run_peer("stream_peer.py", job.removesuffix("_exact"), name, events, f"--features={features}", threads)[
+            "rate"
+        ]
         for name in (["eager"] if job == "label" else ["eager", "compiled"])
     }
     backend = "cpu/float64" if job == "label" else "cpu"
-    flags = [
-        f"--benchmark_filter=/{job}/{backend}/file/{features}/",
-        "--benchmark_format=json",
-        "--benchmark_repetitions=3",
-    ]
-    rows = json.loads(run(given.bin / "bench_tgn", *flags, f"--threads={given.threads}", events))["benchmarks"]
-    ours = next(row for row in rows if row.get("aggregate_name") == "median")["items_per_second"]
-    rates = [f"{rate:,.0f}" if rate else "" for rate in (ours, peers["eager"], peers.get("compiled"))]
-    return f"| {JOBS[job]} | {features} | {' | '.join(rates)} | {ours / max(peers.values()):.1f} |"
+    ours = median_of_three(given.bin / "bench_tgn", f"/{job}/{backend}/file/{features}/", threads, events)
+    cells = figure(ours["events"]), f"{ours['floor']:.2f}", figure(peers["eager"]), figure(peers.get("compiled"))
+    table.row(JOBS[job], features, *cells, table.ratio(ours["events"] / max(peers.values())))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, required=True)
+    parser = options(__doc__)
     parser.add_argument("--events", type=Path, help="a real stream; the default is a synthetic one")
     parser.add_argument("--only", choices=JOBS)
-    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         events = Path(folder) / "events.csv"
         source = ["--attack", given.events, "--hijacks=0"] if given.events else ["--events=20000"]
         run(given.bin / "synthesise", "--out", events, *source)
         check_agreement(given, events, Path(folder))
-        print(f"PyTorch {torch.__version__}, {given.threads} threads. Events or labels a second.\n")
-        print("| Job | Edge features | anomlet | Eager | Compiled | Ratio |\n|---|--:|--:|--:|--:|--:|", flush=True)
+        table = Table("Job", "Edge features", "anomlet", "Floor", "Eager", "Compiled", "Ratio")
         for job in [given.only] if given.only else JOBS:
             for features in (1, 172):  # PyG needs at least one
-                print(compare(given, job, features, events), flush=True)
+                compare(given, job, features, events, table)
+        table.close()
 
 
 if __name__ == "__main__":

@@ -6,8 +6,6 @@ Each peer gets what makes it fastest: fused Adam, frozen weights when compiled, 
 import argparse
 import json
 import os
-import statistics
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,24 +15,14 @@ os.environ.setdefault("TORCHINDUCTOR_FREEZING", "1")
 
 import numpy as np
 import torch
-from models import MODELS, Model
+from common import median_seconds
+from models import MODELS, Model, Scorer, optimiser_for
 from torch import Tensor
 from video_models import Weights
 
 
 def peak_mib() -> float:
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1024
-
-
-class Scorer(torch.nn.Module):
-    def __init__(self, model: Model, weights: Weights) -> None:
-        super().__init__()
-        self.score = model.score
-        self.names = list(weights)
-        self.values = torch.nn.ParameterList(torch.nn.Parameter(value, False) for value in weights.values())
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self.score(dict(zip(self.names, self.values, strict=True)), x)
 
 
 def scoring(given: argparse.Namespace, model: Model, weights: Weights, x: Tensor) -> Callable[[], Any]:
@@ -60,8 +48,7 @@ def scoring(given: argparse.Namespace, model: Model, weights: Weights, x: Tensor
 
 
 def training(given: argparse.Namespace, model: Model, weights: Weights, x: Tensor) -> Callable[[], Any]:
-    learned = [value.requires_grad_() for name, value in weights.items() if "running" not in name]
-    optimiser = torch.optim.Adam(learned, 1e-4, weight_decay=model.weight_decay, fused=True)
+    optimiser = optimiser_for(model, weights)
     batch = x.to(given.device)
 
     def total() -> Tensor:
@@ -108,16 +95,12 @@ def main() -> None:
     weights = torch.load(given.folder / "weights.pt", given.device)
     x = torch.from_numpy(np.load(given.folder / "batch.npy"))
     once = (training if given.job == "train" else scoring)(given, MODELS[given.model], weights, x)
-    for _ in range(2 if given.device == "cpu" else 5):
+    for _ in range(1 if given.device == "cpu" else 5):
         result = once()
-    times: list[float] = []
-    while len(times) < 3 or sum(times) < given.seconds:
-        start = time.perf_counter()
-        once()
-        times.append(time.perf_counter() - start)
+    seconds = median_seconds(once, given.seconds)
     if given.job == "score":
         np.save(given.folder / f"{given.peer}.npy", result)
-    print(json.dumps({"seconds": statistics.median(times), "peak_mib": peak_mib(), "idle_mib": idle}))
+    print(json.dumps({"seconds": seconds, "peak_mib": peak_mib(), "idle_mib": idle}))
 
 
 if __name__ == "__main__":

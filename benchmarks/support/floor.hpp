@@ -1,0 +1,23 @@
+#pragma once
+
+#include <anomlet/train/registry.hpp>
+#include <cmath>
+
+#include "harness.hpp"
+#include "yardsticks.hpp"
+
+namespace bench {
+
+/// The time of so many multiply-adds at the rate of a back end's best product, or of a copy that reads and writes so
+/// many floats if that is longer. Work that does less arithmetic than its formula can beat this.
+inline double floor_seconds(const std::string& backend_name, int threads, double multiply_adds, double floats) {
+  // The host has one pair of yardsticks for both of its precisions.
+  const std::string device = backend_name.starts_with("cpu") ? "cpu" : backend_name;
+  const yardsticks of = train::registered<yardsticks>().find(device)->second();
+  static std::map<std::string, double> product_seconds;
+  if (!product_seconds.contains(device)) product_seconds[device] = least_seconds(of.multiply(threads));
+  return std::max(multiply_adds / of.multiply_adds * product_seconds[device],
+                  least_seconds(of.copy(std::llround(std::ceil(floats / 2)), threads)));
+}
+
+}  // namespace bench
