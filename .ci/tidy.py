@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 # These generated files hold no source of ours that another does not.
-REPEATS = re.compile(r"suite_(?!checking_float32)|(rtfm|urdmu|bn_wvad|tutorial|embed)_cpu$|_cpu_float64$")
+REPEATS = re.compile(r"suite_(?!checking_float32)|(rtfm|urdmu|bn_wvad|tutorial)_cpu$|_cpu_float64$")
 # Most of the time goes on the headers, so the tests in each of these folders are checked as one file.
 JOINED = ("unit", "programs")
 

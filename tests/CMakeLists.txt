@@ -79,7 +79,7 @@ function(add_host_tests name)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-add_host_tests(unit SOURCES unit/alarms.cpp unit/cpu.cpp unit/events.cpp unit/formats.cpp unit/replay.cpp unit/metrics.cpp unit/uncertainty.cpp unit/videos.cpp)
+add_host_tests(unit SOURCES unit/alarms.cpp unit/cpu.cpp unit/events.cpp unit/formats.cpp unit/pairing.cpp unit/replay.cpp unit/metrics.cpp unit/uncertainty.cpp unit/videos.cpp)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize") # a sanitizer replaces the allocator too
   foreach(model rtfm urdmu)
     add_host_tests(${model}_allocation SOURCES unit/allocation.cpp LINK ${model}_model)
@@ -89,14 +89,18 @@ add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp pr
 target_compile_definitions(test_programs PRIVATE ANOMLET_PROGRAM_DIR="$<TARGET_FILE_DIR:rtfm>")
 add_dependencies(test_programs rtfm urdmu bn_wvad minimal embed studies tgn tgn_live tutorial evaluate synthesise)
 
-foreach(route installed subdirectory fetched example)
+foreach(route installed subdirectory git examples)
   add_test(NAME package_${route}
            COMMAND ${CMAKE_COMMAND} -DROUTE=${route} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}
                    -DCOMPILER=${CMAKE_CXX_COMPILER} -DLAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER}
                    "-DPREFIXES=${CMAKE_PREFIX_PATH}" -P ${CMAKE_CURRENT_SOURCE_DIR}/package/check.cmake)
 endforeach()
 
-add_test(NAME docs_snippets COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_snippets.cmake)
+set_tests_properties(package_examples PROPERTIES COST 100) # the longest, so it starts first
+
+foreach(script docs_snippets layers)
+  add_test(NAME ${script} COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
+endforeach()
 
 option(ANOMLET_TEST_HEADERS "Compile each header alone" OFF)
 if(ANOMLET_TEST_HEADERS)

@@ -7,3 +7,7 @@ endif()
 
 anomlet_add_program(minimal main.cpp)
 anomlet_add_model(minimal HEADER model.hpp FAMILY minimal::family)
+
+find_package(Threads REQUIRED)
+add_executable(embed embed.cpp)
+target_link_libraries(embed PRIVATE minimal_model Threads::Threads)
