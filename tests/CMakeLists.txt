@@ -89,6 +89,8 @@ add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp pr
 target_compile_definitions(test_programs PRIVATE ANOMLET_PROGRAM_DIR="$<TARGET_FILE_DIR:rtfm>")
 add_dependencies(test_programs rtfm urdmu bn_wvad minimal embed studies tgn tgn_live tutorial evaluate synthesise)
 
+add_test(NAME extending COMMAND extending)
+
 foreach(route installed subdirectory git examples)
   add_test(NAME package_${route}
            COMMAND ${CMAKE_COMMAND} -DROUTE=${route} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${PROJECT_BINARY_DIR}

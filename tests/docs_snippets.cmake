@@ -1,8 +1,11 @@
-# A code block in the docs that follows `<!-- from FILE -->` must stand in that file, indentation aside.
+# A code block in the docs must follow `<!-- from FILE -->`, and stand in that file, indentation aside.
 file(GLOB pages ${SOURCE}/README.md ${SOURCE}/docs/*.md)
 set(checked 0)
 foreach(page ${pages})
   file(READ ${page} text)
+if(text MATCHES "[^>]\n```(cpp|cmake|python)")
+    message(FATAL_ERROR "${page} has code from no file")
+  endif()
   while(text MATCHES "<!-- from ([^ ]+) -->\n```[a-z]*\n([^`]*)```(.*)")
     set(origin "${CMAKE_MATCH_1}")
     set(snippet "${CMAKE_MATCH_2}")

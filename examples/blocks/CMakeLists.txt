@@ -5,4 +5,5 @@ if(NOT TARGET anomlet::anomlet) # copied out of the tree
   find_package(anomlet REQUIRED)
 endif()
 
-anomlet_add_program(blocks main.cpp)
+add_executable(blocks main.cpp)
+target_link_libraries(blocks PRIVATE anomlet::anomlet) # or anomlet::native, tuned for this machine

@@ -10,6 +10,7 @@
 #include <anomlet/ops/gru.hpp>
 #include <anomlet/ops/layer_norm.hpp>
 #include <anomlet/ops/layout.hpp>
+#include <anomlet/ops/linear.hpp>
 #include <anomlet/ops/linear_attention.hpp>
 #include <anomlet/ops/matmul.hpp>
 #include <anomlet/ops/periodic.hpp>

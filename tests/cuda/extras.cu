@@ -1,7 +1,7 @@
 // What only the CUDA back end has. The first two tests need no GPU.
 #include <anomlet/backend/cuda.hpp>
 #include <anomlet/metrics/device.hpp>
-#include <anomlet/ops/matmul.hpp>
+#include <anomlet/ops/linear.hpp>
 
 #include "support/numbers.hpp"
 

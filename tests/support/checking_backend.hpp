@@ -152,17 +152,15 @@ class checking_driver : public fake_memory {
                      "BLAS would refuse these sizes");
     anomlet::require(fake_gpu::get().holds(a) && fake_gpu::get().holds(b) && fake_gpu::get().holds(c),
                      "BLAS was given host memory");
-    const auto at = [](const blas_matrix& of, index_t entry, index_t row, index_t col) {
-      return entry * of.batch_stride + (of.transposed ? row * of.leading + col : col * of.leading + row);
-    };
     fake_gpu::get().enqueue([=] {
       for (index_t n = 0; n < call.batch * call.c.rows * call.c.cols; ++n) {
         const index_t entry = n / call.c.rows / call.c.cols;
         const index_t i = n % call.c.rows;
         const index_t j = n / call.c.rows % call.c.cols;
         T sum = 0;
-        for (index_t k = 0; k < cols(call.a); ++k) sum += T(a[at(call.a, entry, i, k)]) * T(b[at(call.b, entry, k, j)]);
-        T& out = c[at(call.c, entry, i, j)];
+        for (index_t k = 0; k < call.depth(); ++k)
+          sum += T(a[call.a.place(entry, i, k)]) * T(b[call.b.place(entry, k, j)]);
+        T& out = c[call.c.place(entry, i, j)];
         out = alpha * sum + (beta == 0 ? 0 : beta * out);
       }
     });

@@ -18,7 +18,7 @@ struct backend_tuning {
   bool always_pack = false;  // true if packed products have a faster method, which also rounds differently
 };
 
-/// Storage and seven primitives; see docs/architecture.md for what each must do. All the maths is written on these.
+/// Storage and seven primitives; see docs/extending.md for what each must do. All the maths is written on these.
 template <class B>
 concept backend =
     std::floating_point<typename B::scalar> && std::default_initializable<typename B::packed> &&

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <anomlet/data/event_columns.hpp>
+#include <anomlet/data/event_dates.hpp>
 #include <anomlet/io/npy.hpp>
 #include <anomlet/stream/node_names.hpp>
 #include <memory>
 #include <numeric>
 
 namespace anomlet::data {
-
-enum class date_order : std::uint8_t { month_first, day_first };
 
 struct event_options {
   std::string columns{};              // a role for each column, in place of the header's
@@ -52,7 +51,7 @@ class event_reader {
     if (columns_.roles.empty()) start();
     require(!words_as_labels_ || normal_words_ > 0, read_.source,
             ": no label is one that means normal: 0, -, normal, benign, false or no");
-    settle_dates();
+    if (const auto [count, reason] = dates_.settle(options_.dates, read_.events); count > 0) drop(count, reason);
     attach_features();
     sort();
     read_.nodes = names_.size();
@@ -60,11 +59,6 @@ class event_reader {
   }
 
  private:
-  struct problem {
-    index_t count = 0;
-    std::string first;
-  };
-
   void start() {
     columns_ = find_event_columns(opening_, options_.columns, read_.source);
     read_.labelled = columns_.has(column::label);
@@ -98,7 +92,7 @@ class event_reader {
     bool is_date = false;
     std::array<std::string_view, 2> ends;
     std::optional<double> feature_row;
-    std::string_view time_text;
+
     for (std::size_t i = 0; i < columns_.roles.size(); ++i) {
       const column role = columns_.roles[i];
       if (role == column::ignored) continue;
@@ -111,10 +105,9 @@ class event_reader {
         if (field == "NaN" || field == "nan") return bad("a node");
         ends[role == column::source ? 0 : 1] = field;
       } else if (role == column::time) {
-        time_text = field;
         next.time = number(field);
         is_date = !(std::abs(next.time) <= 1e19);
-        if (is_date && !read_date(field)) return bad("a time or a valid date");
+        if (is_date && !dates_.read(field)) return bad("a time or a valid date");
       } else if (role == column::label && (field == "0" || field == "1")) {
         next.anomalous = field == "1";
       } else if (role == column::label) {
@@ -131,9 +124,7 @@ class event_reader {
     }
     next.source = node(ends[0], false);
     next.target = node(ends[1], columns_.two_sided);
-    if (is_date) next.time = keep_date(last_time_, line, time_text);
-    if (!first_unclear_.empty())
-      day_first_times_.push_back(is_date ? last_time_.day_first.value_or(std::nan("")) : next.time);
+    if (is_date) next.time = dates_.keep(read_.events.size(), line);
     if (feature_row) feature_rows_.push_back(*feature_row);
     read_.events.push_back(next);
     return {};
@@ -142,14 +133,6 @@ class event_reader {
   /// NaN if it is none. Where commas separate the columns, one within a number groups its digits.
   [[nodiscard]] double number(std::string_view field) const {
     return columns_.separator == ',' ? io::plain_number(field) : io::parse_number(field).value_or(std::nan(""));
-  }
-
-  bool read_date(std::string_view field) {
-    if (field != last_time_text_) {
-      last_time_ = io::parse_date(field);
-      last_time_text_ = field;
-    }
-    return static_cast<bool>(last_time_);
   }
 
   std::optional<bool> label_in(std::string_view field) {
@@ -174,30 +157,6 @@ class event_reader {
     // pandas writes a column of whole numbers as 7.0 once it has held a gap.
     if (name.ends_with(".0") && name.find_first_not_of("0123456789") == name.size() - 2) name.remove_suffix(2);
     return other_side ? names_('\n' + std::string(name)) : names_(name);
-  }
-
-  /// Events hold the month-first reading. The other is kept only once some row's two readings differ.
-  double keep_date(const io::date_readings& time, const io::text_line& line, std::string_view text) {
-    if (time.month_first != time.day_first && first_unclear_.empty()) {
-      first_unclear_ = message(line, ": ", io::excerpt(text));
-      for (const stream::event& earlier : read_.events) day_first_times_.push_back(earlier.time);
-    }
-    problem& refused = refused_by_[time.month_first ? 1 : 0];
-    if (!(time.month_first && time.day_first) && refused.count++ == 0) {
-      refused.first = message(line, ": ", io::excerpt(text), " is not a date with the ",
-                              time.month_first ? "day" : "month", " first, as the others are");
-    }
-    return time.month_first.value_or(std::nan(""));
-  }
-
-  void settle_dates() {
-    if (first_unclear_.empty()) return;
-    require(options_.dates || refused_by_[0].count != refused_by_[1].count, first_unclear_,
-            " could have its month or its day first; say which with --dates month-first or day-first");
-    const bool day_first =
-        options_.dates ? options_.dates == date_order::day_first : refused_by_[1].count < refused_by_[0].count;
-    for (std::size_t i = 0; day_first && i < read_.events.size(); ++i) read_.events[i].time = day_first_times_[i];
-    if (const problem& refused = refused_by_[day_first ? 1 : 0]; refused.count > 0) drop(refused.count, refused.first);
   }
 
   /// TGN's and DyGLib's ml_x.csv has its features in ml_x.npy, at the rows that its `idx` column gives.
@@ -256,11 +215,7 @@ class event_reader {
   std::vector<double> feature_rows_;
   bool words_as_labels_ = false;
   index_t normal_words_ = 0;
-  std::string last_time_text_;
-  io::date_readings last_time_;
-  std::string first_unclear_;
-  std::vector<double> day_first_times_;
-  std::array<problem, 2> refused_by_;  // the month-first and the day-first reading
+  event_dates dates_;
 };
 
 }  // namespace detail

@@ -2,7 +2,7 @@
 
 #include <anomlet/nn/initialiser.hpp>
 #include <anomlet/ops/gru.hpp>
-#include <anomlet/ops/matmul.hpp>
+#include <anomlet/ops/linear.hpp>
 
 namespace anomlet::nn {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <anomlet/nn/initialiser.hpp>
-#include <anomlet/ops/matmul.hpp>
+#include <anomlet/ops/linear.hpp>
 
 namespace anomlet::nn {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <anomlet/ops/elementwise.hpp>
-#include <anomlet/ops/matmul.hpp>
+#include <anomlet/ops/linear.hpp>
 #include <anomlet/ops/recent.hpp>
 #include <anomlet/ops/winograd.hpp>
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <anomlet/ops/attention.hpp>
+#include <anomlet/ops/attention_tile.hpp>
+#include <anomlet/ops/recent.hpp>
 
 namespace anomlet::ops {
 

@@ -4,6 +4,7 @@
 #include <anomlet/nn/time_encoding.hpp>
 #include <anomlet/ops/dropout.hpp>
 #include <anomlet/ops/layout.hpp>
+#include <anomlet/ops/matmul.hpp>
 #include <anomlet/stream/network.hpp>
 
 namespace anomlet::stream {

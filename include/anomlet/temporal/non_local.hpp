@@ -5,6 +5,7 @@
 #include <anomlet/ops/branches.hpp>
 #include <anomlet/ops/layout.hpp>
 #include <anomlet/ops/linear_attention.hpp>
+#include <anomlet/ops/matmul.hpp>
 
 namespace anomlet::temporal {
 

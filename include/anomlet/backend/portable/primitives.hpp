@@ -78,6 +78,10 @@ struct blas_matrix {
   index_t leading;
   index_t batch_stride;
   bool transposed;
+  /// Of an element of op(matrix).
+  [[nodiscard]] index_t place(index_t entry, index_t row, index_t col) const {
+    return entry * batch_stride + (transposed ? row * leading + col : col * leading + row);
+  }
   auto operator<=>(const blas_matrix&) const = default;
 };
 
@@ -88,6 +92,7 @@ struct blas_call {
   blas_matrix b;
   blas_matrix c;
   index_t batch;
+  [[nodiscard]] index_t depth() const { return a.transposed ? a.rows : a.cols; }
   auto operator<=>(const blas_call&) const = default;
 };
 
