@@ -88,7 +88,7 @@ void measure(benchmark::State& state, const preparation& prepare, const labelled
 
 std::vector<float> read(const std::string& file) {
   std::ifstream in = io::open(file);
-  return io::read_npy_values<float>(in, io::read_npy_header(in, file), file);
+  return io::read_values<float>(in, io::read_npy_header(in, file), file);
 }
 
 void enlist(const arguments& given) {

@@ -86,9 +86,9 @@ const reader readers[] = {
      last_feature},
     {"weights", ".safetensors", 1000,
      [](const io::path& file, index_t count) {
-       std::vector<named_array<float>> tensors;
+       std::vector<named_array<float>> tensors(10);
        for (int i = 0; i < 10; ++i)
-         tensors.push_back({message("layer", i), {count, 512}, [=] { return noise(count * 512); }, {}});
+         tensors[i] = {message("layer", i), {count, 512}, [=] { return noise(count * 512); }, {}};
        io::write_safetensors(file, tensors);
      },
      last_weight},

@@ -18,6 +18,22 @@ ops::window random_window(std::uint64_t seed) {
 
 bool sees(ops::window reach, index_t from, index_t to) { return to - from <= reach.ahead && from - to <= reach.behind; }
 
+TEST(softmax, is_exact_to_rounding_in_every_share_however_small) {
+  std::vector<T> logits = random_values<T>(1000, 0, -60, 0);
+  logits[0] = 0;
+  logits[1] = -std::numeric_limits<T>::infinity();
+  double total = 0;
+  for (const double logit : logits) total += std::exp(logit);
+  inference<B> ctx;
+  const std::vector<T> shares = ops::softmax(ctx, tensor_of(ctx, shape{logits.size()}, logits)).read();
+  for (std::size_t i = 0; i < logits.size(); ++i) {
+    const double exact = std::exp(static_cast<double>(logits[i])) / total;
+    ASSERT_NEAR(shares[i], exact, 1e-6 * exact + 1e-36) << logits[i];
+  }
+  logits[500] = std::numeric_limits<T>::quiet_NaN();
+  EXPECT_TRUE(std::isnan(ops::softmax(ctx, tensor_of(ctx, shape{logits.size()}, logits)).read()[3]));
+}
+
 TEST(attention, equals_the_dense_softmax_in_any_window) {
   inference<B> ctx;
   for (std::uint64_t seed = 0; seed < 16; ++seed) {

@@ -14,7 +14,7 @@ namespace {
 void parse(std::string_view parser, const std::string& bytes) {
   std::istringstream in(bytes);
   if (parser == "npy") {
-    io::read_npy_values<float>(in, io::read_npy_header(in, "input"), "input");
+    io::read_values<float>(in, io::read_npy_header(in, "input"), "input");
   } else if (parser == "safetensors") {
     for (const auto& [name, stored] : io::read_safetensors_header(in, "input").tensors) {
       std::vector<double> values(static_cast<std::size_t>(stored.size()));

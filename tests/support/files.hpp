@@ -43,7 +43,7 @@ class with_folder : public testing::Test {
 
   [[nodiscard]] std::vector<float> array_of(const path& name) const {
     std::ifstream in = io::open(folder / name);
-    return io::read_npy_values<float>(in, io::read_npy_header(in, "test"), "test");
+    return io::read_values<float>(in, io::read_npy_header(in, "test"), "test");
   }
 
   path folder;

@@ -48,7 +48,7 @@ class cpu : public cpu_detail::host_memory {
 
   template <class... Steps>
   [[gnu::noinline]] void by_rows(index_t rows, index_t cols, const Steps&... steps) {
-    constexpr index_t column_steps = (index_t{cpu_detail::sums_columns<Steps>} + ...);
+    constexpr index_t column_steps = (0 + ... + (cpu_detail::sums_columns<Steps> ? 1 : 0));
     const index_t runs = ceil_div(rows, cpu_detail::run_length);
     const index_t stride = round_up(cols, cpu_detail::simd<T>::lanes);
     T* spare = partial_sums_.reserve(static_cast<std::size_t>(column_steps * runs * stride));

@@ -148,6 +148,7 @@ template <expression A> auto abs(A a) { return unary<math::abs_function, A>{{}, 
 template <expression A> auto cos(A a) { return unary<math::cos_function, A>{{}, a}; }
 template <expression A> auto erf(A a) { return unary<math::erf_function, A>{{}, a}; }
 template <expression A> auto exp(A a) { return unary<math::exp_function, A>{{}, a}; }
+template <expression A> auto falling_exp(A a) { return unary<math::falling_exp, A>{{}, a}; }
 template <expression A> auto log(A a) { return unary<math::log_function, A>{{}, a}; }
 template <expression A> auto sqrt(A a) { return unary<math::sqrt_function, A>{{}, a}; }
 template <expression A> auto square(A a) { return unary<math::square, A>{{}, a}; }

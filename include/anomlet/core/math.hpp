@@ -25,6 +25,18 @@ ANOMLET_FUNCTION(log)
 ANOMLET_FUNCTION(sqrt)
 #undef ANOMLET_FUNCTION
 
+/// exp(x) for x up to 0, which a back end may do faster.
+struct falling_exp {
+  template <class V>
+  ANOMLET_KERNEL V operator()(V x) const {
+    if constexpr (requires { x.falling_exp(); }) {
+      return x.falling_exp();
+    } else {
+      return exp_function{}(x);
+    }
+  }
+};
+
 #define ANOMLET_OPERATOR(name, symbol)               \
   struct name {                                      \
     template <class V>                               \

@@ -36,7 +36,7 @@ class event_dates {
   }
 
   /// Gives the events their times in the `given` order, or else the one that fits more of them. The rest get NaN.
-  refusals settle(std::optional<date_order> given, std::span<stream::event> events) const {
+  [[nodiscard]] refusals settle(std::optional<date_order> given, std::span<stream::event> events) const {
     if (day_first_.empty()) return {};
     require(given || refused_by_[0].count != refused_by_[1].count, first_unclear_,
             " could have its month or its day first; say which with --dates month-first or day-first");

@@ -169,7 +169,7 @@ class event_reader {
       // Anything else of that name, such as scores, is not features.
       if (header->extents.size() == 2) {
         require(!header->fortran_order, beside.string(), ": save these features in C order");
-        *read_.features = io::read_npy_values<float>(in, *header, beside.string());
+        *read_.features = io::read_values<float>(in, *header, beside.string());
         read_.feature_width = header->extents[1];
       } else {
         header.reset();

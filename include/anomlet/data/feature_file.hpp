@@ -67,7 +67,13 @@ class feature_file {
     return io::parse_number_table(io::read_text(file_), source(), sizes_only);
   }
 
-  /// Returns whether all are finite, which is cheapest to see while they are in the cache.
+  /// Whether they are finite is cheapest to see while they are in the cache.
+  bool read_finite(std::istream& in, std::span<float> into, std::string_view name) const {
+    io::read_numbers(in, header_.type, into, name);
+    return io::first_not_finite<float>(into) < 0;
+  }
+
+  /// Returns whether all that it had to read was finite.
   bool read_npy(index_t first, index_t count, float* out) const {
     const axis crop{crops(), first, count, length() * width()};
     const axis time{length(), 0, length(), width()};
@@ -95,12 +101,15 @@ class feature_file {
         const index_t start = ((outer.first + i) * middle.extent + middle.first + j) * inner.extent;
         if (start != std::exchange(next, start + inner.extent)) in.seekg(header_.offset + start * header_.type.bytes);
         float* const target = out + i * outer.step + j * middle.step;
-        io::read_numbers<float>(in, header_.type,
-                                {direct ? target : run.data(), static_cast<std::size_t>(inner.extent)}, name);
-        for (index_t k = 0; k < inner.count && !direct; ++k)
+        if (direct) {
+          for (index_t done = 0; done < inner.count; done += io::cached_run)
+            finite &= read_finite(
+                in, {target + done, static_cast<std::size_t>(std::min(io::cached_run, inner.count - done))}, name);
+          continue;
+        }
+        finite &= read_finite(in, run, name);
+        for (index_t k = 0; k < inner.count; ++k)
           target[k * inner.step] = run[static_cast<std::size_t>(inner.first + k)];
-        finite = finite && io::first_not_finite<float>(
-                               {direct ? target : run.data() + inner.first, static_cast<std::size_t>(inner.count)}) < 0;
       }
     }
     return finite;

@@ -119,7 +119,7 @@ inline series_set read_series_file(const io::path& file, series_kind kind) {
   require(header.size() > 0, source, ": it holds no values");
   require(std::ranges::count_if(header.extents, [](index_t extent) { return extent > 1; }) <= 1, source,
           ": its shape is ", io::describe(header.extents), ", but scores and labels have one axis");
-  return {{"", {io::read_npy_values<double>(in, header, source), source}}};
+  return {{"", {io::read_values<double>(in, header, source), source}}};
 }
 
 /// One file, or the npy files of a folder (its csv files if it has none, or else its txt files), each named for its

@@ -60,15 +60,8 @@ inline std::string describe(const std::vector<index_t>& extents) {
   return '[' + text + ']';
 }
 
-/// Zeros, for a reader to fill.
-template <std::floating_point T>
-std::vector<T> room_for(const stored_array& array) {
-  std::vector<T> values;
-  values.reserve(static_cast<std::size_t>(array.size()));
-  prefer_huge_pages(values.data(), values.capacity() * sizeof(T));
-  values.resize(static_cast<std::size_t>(array.size()));
-  return values;
-}
+/// Values to handle at a time, so that they stay in the cache between two passes.
+inline constexpr index_t cached_run = 1 << 16;
 
 /// Reads the stream's next values, converting them from `type`.
 template <std::floating_point T>
@@ -88,6 +81,21 @@ void read_numbers(std::istream& in, number_type type, std::span<T> into, std::st
       for (std::size_t i = 0; i < count; ++i) into[done + i] = static_cast<T>(values[i]);
     }
   });
+}
+
+/// All the values of an array, in the order that they are stored.
+template <std::floating_point T>
+std::vector<T> read_values(std::istream& in, const stored_array& array, std::string_view source) {
+  const auto count = static_cast<std::size_t>(array.size());
+  std::vector<T> values;
+  values.reserve(count);
+  prefer_huge_pages(values.data(), count * sizeof(T));
+  in.seekg(array.offset);
+  for (std::size_t done = 0; done < count; done = values.size()) {
+    values.resize(std::min(count, done + cached_run));
+    read_numbers(in, array.type, std::span(values).subspan(done), source);
+  }
+  return values;
 }
 
 /// The first value that is NaN or infinite, or -1.

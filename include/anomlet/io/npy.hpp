@@ -73,14 +73,6 @@ inline npy_header read_npy_header(std::istream& in, std::string_view source) {
   return header;
 }
 
-/// All the values of an array, in the order that they are stored.
-template <std::floating_point T>
-std::vector<T> read_npy_values(std::istream& in, const npy_header& header, std::string_view source) {
-  std::vector<T> values = room_for<T>(header);
-  read_numbers<T>(in.seekg(header.offset), header.type, values, source);
-  return values;
-}
-
 /// Writes float32 values in C order.
 inline void write_npy(const path& file, std::span<const float> values, const std::vector<index_t>& extents) {
   std::string text = "{'descr': '<f4', 'fortran_order': False, 'shape': (";

@@ -93,9 +93,7 @@ class safetensors_file : public safetensors_header {
 
   template <std::floating_point T>
   std::vector<T> read(const std::string& name) {
-    std::vector<T> values = room_for<T>(at(name));
-    read_numbers<T>(in_.seekg(at(name).offset), at(name).type, values, source_);
-    return values;
+    return read_values<T>(in_, at(name), source_);
   }
 
  private:

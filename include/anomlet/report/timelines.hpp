@@ -82,7 +82,7 @@ class timeline_charts {
       std::ifstream in = io::open(file);
       const io::npy_header header = io::read_npy_header(in, file.string());
       if (header.extents.size() > 1 && !with_slots) continue;
-      const std::vector<float> values = io::read_npy_values<float>(in, header, file.string());
+      const std::vector<float> values = io::read_values<float>(in, header, file.string());
       require(!values.empty() && !header.extents.empty() && header.extents[0] == std::ssize(video.scores) &&
                   io::first_not_finite<float>(values) < 0,
               file.string(), ": it does not have finite values for each of the ", video.scores.size(),

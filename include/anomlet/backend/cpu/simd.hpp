@@ -12,6 +12,7 @@
 #include <anomlet/core/eigen.hpp>
 #include <anomlet/core/random.hpp>
 #include <limits>
+#include <numbers>
 #include <unsupported/Eigen/SpecialFunctions>
 
 namespace anomlet::cpu_detail {
@@ -86,6 +87,22 @@ struct simd {
   [[nodiscard]] ANOMLET_KERNEL simd log() const { return of(packets::plog(raw)); }
   [[nodiscard]] ANOMLET_KERNEL T sum() const { return packets::predux(raw); }
   [[nodiscard]] ANOMLET_KERNEL T largest() const { return packets::predux_max(raw); }
+
+  /// `exp` of a value that is at most 0. It cannot overflow, so AVX-512 takes half the steps of Eigen's.
+  [[nodiscard]] ANOMLET_KERNEL simd falling_exp() const {
+#if defined(EIGEN_VECTORIZE_AVX512)
+    if constexpr (std::is_same_v<T, float>) {
+      const simd x = max(*this, -110);
+      const simd power = of(_mm512_roundscale_ps((x * std::numbers::log2e_v<T>).raw, _MM_FROUND_NO_EXC));
+      const simd rest = multiply_add(power, -std::numbers::ln2_v<T>, x);
+      simd sum = 0.0013751151F;  // a least-squares fit for rests up to ln 2 / 2
+      for (const T term : {0.0083689932F, 0.041669544F, 0.16666518F, 0.49999988F, 1.F, 1.F})
+        sum = multiply_add(sum, rest, term);
+      return of(_mm512_scalef_ps(sum.raw, power.raw));
+    }
+#endif
+    return exp();
+  }
 
   // Eigen 3.4 vectorises these two for float alone.
   [[nodiscard]] ANOMLET_KERNEL simd cos() const {
