@@ -36,6 +36,18 @@ struct by_distance : temporal::local_attention<B, temporal::exponential, tempora
   void visit(auto) {}
 };
 
+/// The first eighth are positive.
+template <backend B>
+struct labelled : no_block {
+  buffer<B, float> labels;
+
+  explicit labelled(index_t count) : labels(static_cast<std::size_t>(count)) {
+    std::vector<float> values(labels.size());
+    std::fill_n(values.begin(), count / 8, 1.F);
+    labels.write(values);
+  }
+};
+
 template <backend B>
 struct timed {
   nn::time_encoding<B> time;
@@ -166,10 +178,11 @@ suite all_blocks() {
     const auto larger = rows(ctx, abnormal);
     return losses::distance_margin(ctx, larger, rows(ctx, normal), 100);
   });
-  function("weighted_bce", [](auto& ctx, const auto& x) {
-    return losses::weighted_bce(ctx, ops::flatten(ctx, x),
-                                ctx.evaluate(shape{x.size()}, where(formula::column_index{} < x.size() / 8, 1, 0)), 7);
-  });
+  add(
+      "weighted_bce", light, [](auto&, shape<3> of) { return labelled<B>(of.size()); },
+      [](auto& ctx, const auto& block, const auto& x) {
+        return losses::weighted_bce(ctx, ops::flatten(ctx, x), borrow<B>(block.labels.data(), shape{x.size()}), 7);
+      });
   function("pairwise_logistic", [](auto& ctx, const auto& x) {
     const auto all = ops::flatten(ctx, x);
     const auto positives = ops::slice<0>(ctx, all, 0, x.cols());

@@ -55,7 +55,7 @@ class block_job final : public job {
   }
 
  private:
-  static constexpr bool takes_two = !std::invocable<Call, inference<B>&, Block, tensor<B, 3>>;
+  static constexpr bool takes_two = !std::invocable<Call, inference<B>&, const Block&, tensor<B, 3>>;
 
   auto output(pass<B> auto& ctx, const tensor<B, 3>& x, [[maybe_unused]] const tensor<B, 3>& other) const {
     if constexpr (takes_two) {

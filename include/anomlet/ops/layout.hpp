@@ -6,13 +6,13 @@ namespace anomlet::ops {
 
 namespace detail {
 
-/// One position an element: it is for small matrices, such as weights.
+/// One position a row of the result: it is for small matrices, such as weights.
 template <class T>
 struct transposed_copy {
   view<T> to;
   view<const T> from;
   ANOMLET_KERNEL void operator()(const auto& at) const {
-    to[at.row / to.cols][at.row % to.cols] = from[at.row % to.cols][at.row / to.cols];
+    for (index_t col = 0; col < to.cols; ++col) to[at.row][col] = from[col][at.row];
   }
 };
 
@@ -22,7 +22,7 @@ template <backend B>
 tensor<B, 2> transpose(pass<B> auto& ctx, const tensor<B, 2>& x) {
   const auto copy = [](auto& on, const tensor<B, 2>& from) {
     auto to = on.empty(shape{from.cols(), from.rows()});
-    on.device().for_each(to.size(), 1, detail::transposed_copy<typename B::scalar>{to.writable(), from.values()});
+    on.device().for_each(to.rows(), 1, detail::transposed_copy<typename B::scalar>{to.writable(), from.values()});
     return to;
   };
   auto y = copy(ctx, x);

@@ -135,6 +135,7 @@ struct blocked_product {
       if (Paired && is_first) balance_rows(batch, band, depth, copied);
       next.left = Paired || left.transposed ? copied : left.at(batch, row, depth.first);
       next.rows = band.count;
+      next.waits_for_panel = row == rows.first && rows.count <= 2 * tile::max_rows;
       for (index_t col = cols.first; col < cols.last(); col += tile::max_cols) {
         next.panel = panels + (col - cols.first) * height;
         next.out = out.at(batch, row, col);

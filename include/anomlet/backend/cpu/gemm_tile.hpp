@@ -38,6 +38,7 @@ struct gemm_tile {
   // Memory that later tiles need, fetched a line at a time while this one computes.
   const char* upcoming;
   index_t upcoming_step;
+  bool waits_for_panel;  // too few rows share it to hide its fetch, so that comes first
 
   template <index_t Rows = max_rows, index_t Width = width>
   void run() const {
@@ -47,7 +48,10 @@ struct gemm_tile {
     if constexpr (Width > 1) {
       if (cols <= (Width - 1) * lanes) return run<Rows, Width - 1>();
     }
-    multiply<Rows, Width>();
+    if constexpr (Paired && Rows > 4 && Width == width) {
+      if (waits_for_panel) return multiply<Rows, Width, true>();
+    }
+    multiply<Rows, Width, Paired && Rows <= 4>();
   }
 
  private:
@@ -67,7 +71,7 @@ struct gemm_tile {
     return all;
   }
 
-  template <index_t Rows, index_t Width>
+  template <index_t Rows, index_t Width, bool Waiting>
   [[gnu::noinline]] void multiply() const {
     packet sums[Rows][Width];
     for_each_sum<Rows, Width>([&](index_t row, index_t p) ANOMLET_INLINED {
@@ -91,7 +95,7 @@ struct gemm_tile {
         b += Terms * max_cols;
       };
       for (; steps >= together; steps -= together) {
-        if constexpr (Paired && Rows <= 4) {  // so few rows wait on this panel itself
+        if constexpr (Waiting) {
           unrolled<Terms * width>([&](index_t i)
                                       ANOMLET_INLINED { __builtin_prefetch(b + 16 * max_cols + i * lanes); });
         } else {
