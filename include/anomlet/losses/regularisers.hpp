@@ -17,11 +17,12 @@ struct smooth_within_bags {
   template <backend B>
   tensor<B, 0> operator()(pass<B> auto& ctx, const tensor<B, 2>& scores, const positions<B, 1>& lengths = {}) const {
     const index_t pairs = scores.cols() - 1;
-    const auto sum = [&](auto keep) {
-      const auto steps = keep(formula::each(scores.values().column_range(1, pairs)) - each(scores));
-      auto sums = ctx.sum_rows(shape{scores.rows(), pairs}, formula::square(steps));
-      ctx.record(sums, {scores.gradient}, [scores, lengths, steps, pairs](auto& back, auto dy) {
-        const auto pull = 2 * steps * formula::per_row(dy.data());
+    const auto steps = formula::each(scores.values().column_range(1, pairs)) - each(scores);
+    const auto sum = [&](auto length) {
+      const auto inside = formula::column_index{} + 1 < length;
+      auto sums = ctx.sum_rows(shape{scores.rows(), pairs}, where(inside, formula::square(steps), 0));
+      ctx.record(sums, {scores.gradient}, [scores, lengths, steps, inside, pairs](auto& back, auto dy) {
+        const auto pull = where(inside, 2 * steps * formula::per_row(dy.data()), 0);
         const auto into = back.open_zeroed(scores.gradient);
         const auto earlier = into.column_range(0, pairs);
         const auto later = into.column_range(1, pairs);
@@ -30,10 +31,9 @@ struct smooth_within_bags {
       });
       return ops::mean<0>(ctx, sums);
     };
-    if (!lengths) return sum([](auto steps) { return steps; });
-    require(lengths.size() == scores.rows(), lengths.size(), " lengths given for the bags ", scores.shape());
-    return sum(
-        [&](auto steps) { return where(formula::column_index{} < formula::per_row(lengths.data()) - 1, steps, 0); });
+    require(!lengths || lengths.size() == scores.rows(), lengths.size(), " lengths given for the bags ",
+            scores.shape());
+    return lengths ? sum(formula::per_row(lengths.data())) : sum(std::numeric_limits<double>::infinity());
   }
 };
 
