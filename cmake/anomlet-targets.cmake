@@ -4,15 +4,23 @@ if(TARGET anomlet::anomlet)
   return()
 endif()
 
-# No version is asked for, since no one request accepts both Eigen 3.4 and 5.
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(xtensor REQUIRED)
-find_package(nlohmann_json 3.10 REQUIRED)
+# A parent project's own targets are used where it has them.
+if(NOT TARGET Eigen3::Eigen)
+  find_package(Eigen3 REQUIRED NO_MODULE) # no one version request accepts both 3.4 and 5
+endif()
+if(NOT TARGET xtensor)
+  find_package(xtensor REQUIRED)
+endif()
+if(NOT TARGET nlohmann_json::nlohmann_json)
+  find_package(nlohmann_json 3.10 REQUIRED)
+endif()
 find_package(OpenMP COMPONENTS CXX)
 
 add_library(anomlet::headers INTERFACE IMPORTED GLOBAL)
 target_include_directories(anomlet::headers INTERFACE "${ANOMLET_INCLUDE_DIR}")
+set(anomlet_own_build OFF)
 if(PROJECT_NAME STREQUAL "anomlet" AND PROJECT_IS_TOP_LEVEL)
+  set(anomlet_own_build ON)
   set_target_properties(anomlet::headers PROPERTIES SYSTEM OFF) # we want our own warnings
 endif()
 
