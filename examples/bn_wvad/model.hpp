@@ -71,10 +71,11 @@ struct model {
     return out;
   }
 
-  /// It has no upper bound, so a threshold must be calibrated.
+  /// The mean of the crops' scores, as in the authors' test script. It has no upper bound, so a threshold must be
+  /// calibrated.
   tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& features) const {
     const auto [distances, chance] = forward(ctx, features);
-    return ops::multiply(ctx, ops::mean<1>(ctx, ops::add(ctx, distances[0], distances[1])), ops::mean<1>(ctx, chance));
+    return ops::mean<1>(ctx, ops::multiply(ctx, ops::add(ctx, distances[0], distances[1]), chance));
   }
 
   losses::terms<B> loss(training<B>& ctx, const mil::batch<B>& bags) const {

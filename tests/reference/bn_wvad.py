@@ -31,7 +31,7 @@ def forward(w: Weights, batch: Tensor, training: bool) -> tuple[list[Tensor], Te
 
 def scores(w: Weights, batch: Tensor) -> Tensor:
     (first, second), chance = forward(w, batch, False)
-    return (first + second).unflatten(0, batch.shape[:2]).mean(1) * chance.unflatten(0, batch.shape[:2]).mean(1)
+    return ((first + second) * chance).unflatten(0, batch.shape[:2]).mean(1)
 
 
 def margin(distance: Tensor) -> Tensor:
