@@ -11,6 +11,7 @@ using namespace anomlet;
 template <backend B>
 struct detector {
   static constexpr nn::scheme starts_as = nn::scheme::pytorch;
+  static constexpr index_t k = 3;
   nn::mlp<B, fn::sigmoid> net;
 
   detector(nn::initialiser& init, const train::settings& with)
@@ -23,9 +24,12 @@ struct detector {
 
   /// A video's three highest scores should agree with its label.
   losses::terms<B> loss(training<B>& ctx, const mil::batch<B>& bags) const {
-    const auto top = mil::top_mean(ctx, score(ctx, bags.features), mil::fixed{3});
+    const auto top = mil::top_mean(ctx, score(ctx, bags.features), mil::fixed{k});
     return {{"top_3", 1, losses::bce(ctx, top, bags.labels)}};
   }
+
+  /// For validation and `score --details`.
+  static index_t selected_count(index_t /*length*/) { return k; }
 
   void visit(auto member) { member("net", net); }
 };

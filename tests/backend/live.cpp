@@ -125,6 +125,22 @@ TEST(live_scores, are_not_trusted_to_a_model_whose_paths_fall_out_of_step) {
   EXPECT_FALSE(live::runs_incrementally<B>(careless{false}, 1));
 }
 
+/// Adds the snippet from `lag` earlier by picking rows, which a live session cannot follow.
+struct lagged {
+  index_t lag;
+  tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const {
+    std::vector<position_t> earlier;
+    for (index_t time = 0; time < x.rows(); ++time)
+      earlier.push_back(static_cast<position_t>(time < lag ? time : time - lag));
+    return ops::reshape(ctx, ops::add(ctx, ops::pick_rows(ctx, x.matrix(), earlier), x.matrix()), shape{1, x.rows()});
+  }
+};
+
+TEST(live_scores, are_not_trusted_to_a_model_that_looks_back_on_its_own) {
+  EXPECT_TRUE(live::runs_incrementally<B>(lagged{0}, 1));
+  for (const index_t lag : {2, 8, 100, 500}) EXPECT_FALSE(live::runs_incrementally<B>(lagged{lag}, 1)) << lag;
+}
+
 TEST(weight_average, follows_the_weights_and_exchanges_with_them) {
   nn::initialiser init;
   nn::linear<B> layer(init, 1, 1, nn::with_bias::no);

@@ -136,6 +136,48 @@ TEST(repeated_step, equals_eager_steps_with_fresh_dropout_and_a_live_rate) {
   EXPECT_EQ(train(true), eager);
 }
 
+TEST(gradients, go_through_every_way_to_reshape) {
+  const auto slope = [](const auto& same) {
+    training<B> ctx;
+    const auto x = ctx.watch(ctx.evaluate(shape{2, 3, 4}, 1));
+    ctx.backward(ops::add(ctx, ops::sum_all(ctx, x), ops::sum_all(ctx, same(ctx, x))));
+    return ctx.gradient(x).read();
+  };
+  const std::vector<T> two(24, 2);
+  EXPECT_EQ(slope([](auto& ctx, const auto& x) { return ctx.reshaped(x, shape{4, 6}); }), two);
+  EXPECT_EQ(slope([](auto&, const auto& x) { return x.matrix(); }), two);
+  EXPECT_EQ(slope([](auto& ctx, const auto& x) {
+              return ctx.evaluate(shape{6, 4}, each(x.detached()) * 1);
+            }),
+            std::vector<T>(24, 1));
+
+  const auto is_refused = [&](const auto& formula_of) {
+    return refuses([&] { return slope(formula_of); }, {"no derivative", "ctx.record", "detached()"});
+  };
+  EXPECT_TRUE(is_refused([](auto& ctx, const auto& x) { return ctx.evaluate(shape{6, 4}, each(x) * 1); }));
+  EXPECT_TRUE(is_refused([](auto& ctx, const auto& x) { return ctx.sum_rows(shape{6, 4}, formula::square(each(x))); }));
+  EXPECT_TRUE(is_refused([](auto& ctx, const auto& x) { return ctx.sum_columns(shape{6, 4}, each(x)); }));
+}
+
+struct forgetful : bowl {
+  parameter<B> forgotten{{2}};
+};
+
+TEST(adam, refuses_a_step_that_uses_a_parameter_which_visit_leaves_out) {
+  forgetful model;
+  model.forgotten.write(std::vector<T>{1, 1});
+  training<B> ctx;
+  optim::adam<B> optimiser(nn::named_parameters<B>(model));
+  ctx.backward(ops::sum_all(ctx, ops::multiply(ctx, ctx.use(model.w), ctx.use(model.forgotten))));
+  EXPECT_TRUE(refuses([&] { optimiser.step(ctx); }, {"[2] parameter", "visit()"}));
+  EXPECT_EQ(model.w.read()[0], 3);
+
+  // Parameters may be shared out among optimisers.
+  const optim::adam<B> other({{"forgotten", &model.forgotten}});
+  optimiser.step(ctx);
+  EXPECT_LT(model.w.read()[0], 3);
+}
+
 TEST(parameters, have_dotted_names_and_pytorchs_order) {
   nn::initialiser init;
   nn::normalised<B, nn::convolution<B, 3>> block{{init, 2, 1, nn::with_bias::no}, nn::batch_norm<B>(1)};

@@ -24,7 +24,10 @@ class inference : public workspace<B> {
   explicit inference(B device = B{}, std::shared_ptr<const inference> shared = {})
       : workspace<B>(std::move(device)), shared_(std::move(shared)) {}
 
-  [[nodiscard]] tensor<B, 2> use(const parameter<B>& weights) const { return weights.values(); }
+  [[nodiscard]] tensor<B, 2> use(const parameter<B>& weights) const {
+    this->note_use(weights);
+    return weights.values();
+  }
 
   template <std::size_t Rank>
   void record(tensor<B, Rank>&, std::initializer_list<sink<B>>, const auto&) const {}

@@ -39,13 +39,18 @@ class live_memory {
 
   [[nodiscard]] const camera_clock* clocks() const { return clocks_.data(); }
   [[nodiscard]] index_t active() const { return active_; }
+  /// Rows kept for each camera, over all operations. No score can depend on more snippets than that.
+  [[nodiscard]] index_t history() const { return history_; }
 
   /// The calling operation's ring, with `rows_each` rows for each camera.
   view<typename B::scalar> next_ring(index_t rows_each, index_t width) {
     const index_t stride = round_up(width, 16);
     const auto size = static_cast<std::size_t>(cameras_ * rows_each * stride);
     require(cameras_ * rows_each < index_t{1} << 31U, "live scoring: too many cameras for so long a history");
-    if (next_ == rings_.size()) rings_.emplace_back(size);
+    if (next_ == rings_.size()) {
+      rings_.emplace_back(size);
+      history_ += rows_each;
+    }
     require(rings_[next_].size() == size, "live scoring: the model must do the same operations on every snippet");
     return {rings_[next_++].data(), cameras_ * rows_each, width, stride};
   }
@@ -53,6 +58,7 @@ class live_memory {
  private:
   index_t cameras_;
   index_t active_ = 0;
+  index_t history_ = 0;
   buffer<B, camera_clock> clocks_;
   std::vector<buffer<B, typename B::scalar>> rings_;
   std::size_t next_ = 0;

@@ -39,6 +39,10 @@ class parameter {
   [[nodiscard]] bool learned() const { return role_ == role::learned; }
   [[nodiscard]] index_t size() const { return static_cast<index_t>(values_.size()); }
 
+  /// Whether a module's `visit`, or an optimiser, has named it. One that nothing names is neither trained nor saved.
+  [[nodiscard]] bool listed() const { return std::atomic_ref(listed_).load(std::memory_order_relaxed); }
+  void mark_listed() { std::atomic_ref(listed_).store(true, std::memory_order_relaxed); }
+
   /// An empty tensor if the parameter is absent, as a layer's bias may be.
   [[nodiscard]] tensor<B, 2> values() const {
     if (!*this) return {};
@@ -92,6 +96,7 @@ class parameter {
 
   std::vector<index_t> extents_;
   role role_ = role::learned;
+  mutable bool listed_ = false;  // threads that share a model may each list it
   buffer<B, scalar> values_;
   std::uint64_t version_ = unique_stamp();
 };

@@ -45,18 +45,21 @@ class tensor {
 
   /// Other extents over the same memory, starting `offset` elements in. The result is not on the tape.
   template <std::size_t Other>
-  [[nodiscard]] tensor<B, Other, T> alias(anomlet::shape<Other> extents, index_t stride, index_t offset = 0) const {
+  [[nodiscard]] tensor<B, Other, T> detached_alias(anomlet::shape<Other> extents, index_t stride,
+                                                   index_t offset = 0) const {
     return {data_ + offset, extents, stride, storage_};
   }
   /// The same rows under other leading axes. It stays on the tape.
   template <std::size_t Other>
   [[nodiscard]] tensor<B, Other, T> regrouped(anomlet::shape<Other> extents) const {
-    tensor<B, Other, T> same = alias(extents, stride_);
+    tensor<B, Other, T> same = detached_alias(extents, stride_);
     same.gradient = gradient;
     return same;
   }
-  [[nodiscard]] tensor detached() const { return alias(shape_, stride_); }
-  [[nodiscard]] tensor<B, 2, T> matrix() const { return alias(anomlet::shape<2>{rows(), cols()}, stride_); }
+  /// The same values as a constant: no gradient goes back through it.
+  [[nodiscard]] tensor detached() const { return detached_alias(shape_, stride_); }
+  /// All the leading axes as one. It stays on the tape.
+  [[nodiscard]] tensor<B, 2, T> matrix() const { return regrouped(anomlet::shape<2>{rows(), cols()}); }
 
   /// Copies the values to the host, in row-major order.
   void read(std::span<T> into) const {
@@ -106,7 +109,7 @@ tensor<B, Rank, T> borrow(const T* data, shape<Rank> extents, index_t row_stride
 /// The tensor as a term of a formula.
 template <backend B, std::size_t Rank>
 auto each(const tensor<B, Rank>& x) {
-  return formula::each(x.values());
+  return formula::each(x.values(), static_cast<bool>(x.gradient));
 }
 
 }  // namespace anomlet

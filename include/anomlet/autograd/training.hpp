@@ -46,6 +46,7 @@ class training : public workspace<B> {
   [[nodiscard]] tensor<B, 2> use(const parameter<B>& weights) {
     tensor<B, 2> values = weights.values();
     if (!values || !weights.learned() || frozen_) return values;
+    this->note_use(weights);
     values.gradient = sink_of(weights);
     if (!values.gradient) {
       values = watch(values);
@@ -72,7 +73,9 @@ class training : public workspace<B> {
             " do not fit ", output.shape());
     check(output.gradient);
     give(output.gradient, each(weights));
+    unwinding_ = true;
     tape_.run(*this);
+    unwinding_ = false;
   }
 
   /// In the parameter's stored order; empty if the loss did not depend on it.
@@ -86,10 +89,37 @@ class training : public workspace<B> {
     require(static_cast<bool>(watched.gradient), "gradient: the tensor is not watched");
     check(watched.gradient);
     const tensor<B, 2>& sum = watched.gradient.slot->sum;
-    return sum ? sum.alias(watched.shape(), sum.stride()) : this->evaluate(watched.shape(), 0);
+    return sum ? sum.detached_alias(watched.shape(), sum.stride()) : this->evaluate(watched.shape(), 0);
+  }
+
+  /// The same values under other extents, on the tape.
+  template <std::size_t Rank, std::size_t Other>
+  [[nodiscard]] tensor<B, Other> reshaped(const tensor<B, Rank>& x, shape<Other> extents) {
+    auto y = workspace<B>::reshaped(x, extents);
+    if (!unwinding_) record(y, {x.gradient}, give_unchanged{x.gradient});
+    return y;
   }
 
   // The rest is for writing operations.
+
+  // A formula has no derivative of its own. If one reads a tensor that is on the tape, then `record` must supply that,
+  // or `backward` refuses the gradient that reaches the result.
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank> evaluate(shape<Rank> extents, formula::operand auto value) {
+    return awaiting_record(workspace<B>::evaluate(extents, value), formula::requires_grad(value));
+  }
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank> evaluate_over(const tensor<B, Rank>& x, formula::operand auto value) {
+    return awaiting_record(workspace<B>::evaluate_over(x, value), formula::requires_grad(value));
+  }
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank - 1> sum_rows(shape<Rank> extents, formula::expression auto value) {
+    return awaiting_record(workspace<B>::sum_rows(extents, value), formula::requires_grad(value));
+  }
+  template <std::size_t Rank>
+  [[nodiscard]] tensor<B, 2> sum_columns(shape<Rank> extents, formula::expression auto value) {
+    return awaiting_record(workspace<B>::sum_columns(extents, value), formula::requires_grad(value));
+  }
 
   /// Puts `output` on the tape if an input is. `backward(ctx, gradient)` owns the matrix it gets and may overwrite it.
   template <std::size_t Rank, class Backward>
@@ -110,7 +140,7 @@ class training : public workspace<B> {
   /// Adds `part` to a gradient, which may keep its memory: the caller must not use it again.
   template <std::size_t Rank>
   void give(sink<B> to, const tensor<B, Rank>& part) {
-    if (to) add(*to.slot, this->reshaped(part, to.slot->extents));
+    if (to) add(*to.slot, workspace<B>::reshaped(part, to.slot->extents));
   }
 
   /// Adds a formula, shaped as the tensor's matrix, to a gradient.
@@ -151,8 +181,30 @@ class training : public workspace<B> {
     sink<B> gradient;
   };
 
+  struct give_unchanged {
+    sink<B> to;
+    void operator()(training& back, const tensor<B, 2>& dy) const { back.give(to, dy); }
+  };
+
+  struct refuse_gradient {
+    void operator()(training&, const tensor<B, 2>& dy) const {
+      fail("backward: a ", dy.shape(),
+           " result of a formula (ctx.evaluate, sum_rows or sum_columns) has no derivative, but its inputs need one; "
+           "compose it from ops, give it one with ctx.record, or read the inputs' detached() values");
+    }
+  };
+
+  template <std::size_t Rank>
+  tensor<B, Rank> awaiting_record(tensor<B, Rank> result, bool reads_tape) {
+    if (reads_tape && !unwinding_)
+      result.gradient = {tape_.add({result.rows(), result.cols()}, refuse_gradient{}), step_};
+    return result;
+  }
+
   void rewind() {
     tape_.rewind();
+    this->forget_uses();
+    unwinding_ = false;
     used_.clear();
     step_ = unique_stamp();
     draws_ = 0;
@@ -183,6 +235,7 @@ class training : public workspace<B> {
   std::uint64_t step_ = 0;
   std::uint64_t draws_ = 0;
   bool frozen_ = false;
+  bool unwinding_ = false;  // backward functions are running, and what they compute is not differentiated again
 };
 
 }  // namespace anomlet

@@ -77,15 +77,32 @@ class workspace {
     return sums;
   }
 
-  /// The same values under other extents, not on the tape. Copies only if the rows have gaps and change length.
+  /// The same values under other extents. Copies only if the rows have gaps and change length.
   template <std::size_t Rank, std::size_t Other>
   [[nodiscard]] tensor<B, Other> reshaped(const tensor<B, Rank>& x, shape<Other> extents) {
     require(extents.size() == x.size(), "reshape: ", x.shape(), " cannot become ", extents);
-    if (extents.cols() == x.cols()) return x.alias(extents, x.stride());
-    return (x.contiguous() ? x : evaluate(x.shape(), each(x))).alias(extents, extents.cols());
+    if (extents.cols() == x.cols()) return x.detached_alias(extents, x.stride());
+    return (x.contiguous() ? x : evaluate(x.shape(), each(x))).detached_alias(extents, extents.cols());
   }
 
+  /// Refuses a model that has used a learned parameter which its `visit` leaves out. The model must still exist.
+  void require_listed_parameters() const {
+    if (!unlisted_ || unlisted_->listed()) return;
+    std::string extents;
+    for (const index_t extent : unlisted_->extents()) extents += message(extents.empty() ? "" : ", ", extent);
+    fail("a [", extents,
+         "] parameter is used, but no visit() lists it, so it would be neither trained nor saved; add its member to "
+         "visit(), or make it a parameter<B>::role::statistic if it is a constant");
+  }
+
+ protected:
+  void note_use(const parameter<B>& weights) const {
+    if (weights && weights.learned() && !weights.listed()) unlisted_ = &weights;
+  }
+  void forget_uses() { unlisted_ = nullptr; }
+
  private:
+  mutable const parameter<B>* unlisted_ = nullptr;
   B device_;
   arena<B> memory_;
 };

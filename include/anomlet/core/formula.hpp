@@ -19,6 +19,7 @@ concept operand = expression<F> || std::is_arithmetic_v<F>;
 template <class T>
 struct elements : node {
   view<const T> source;
+  bool requires_grad = false;  // the values are those of a tensor that is on a tape
   ANOMLET_KERNEL auto operator()(const auto& at) const { return at.load(source[at.row]); }
 };
 
@@ -98,8 +99,8 @@ struct choice : node {
 };
 
 template <class T>
-auto each(view<T> source) {
-  return elements<std::remove_const_t<T>>{{}, source};
+auto each(view<T> source, bool requires_grad = false) {
+  return elements<std::remove_const_t<T>>{{}, source, requires_grad};
 }
 
 /// `data[column]` in every row.
@@ -182,6 +183,24 @@ struct stored : node {
 template <class T, expression F>
 auto storing(view<T> out, F value) {
   return stored<T, F>{{}, out, value};
+}
+
+/// Whether a formula reads, through `each`, a tensor that is on a tape.
+template <operand F>
+bool requires_grad(const F& value) {
+  if constexpr (requires { value.requires_grad; }) {
+    return value.requires_grad;
+  } else if constexpr (requires { requires expression<decltype(value.condition)>; }) {
+    return requires_grad(value.condition) || requires_grad(value.yes) || requires_grad(value.no);
+  } else if constexpr (requires { requires expression<decltype(value.a)> && expression<decltype(value.b)>; }) {
+    return requires_grad(value.a) || requires_grad(value.b);
+  } else if constexpr (requires { requires expression<decltype(value.a)>; }) {
+    return requires_grad(value.a);
+  } else if constexpr (requires { requires expression<decltype(value.value)>; }) {
+    return requires_grad(value.value);
+  } else {
+    return false;
+  }
 }
 
 }  // namespace anomlet::formula

@@ -27,7 +27,7 @@ struct classes {
   [[nodiscard]] positions<B, 1> abnormal_part(const positions<B, 1>& lengths) const {
     if (!lengths) return {};
     check(lengths.size());
-    return lengths.alias(shape{abnormal}, abnormal, normal);
+    return lengths.detached_alias(shape{abnormal}, abnormal, normal);
   }
 
   /// Puts the two parts together again.

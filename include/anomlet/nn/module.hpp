@@ -19,6 +19,7 @@ class collector {
   collector(std::vector<named_parameter<B>>& found, std::string prefix) : found_(&found), prefix_(std::move(prefix)) {}
 
   void operator()(const std::string& name, parameter<B>& member) const {
+    member.mark_listed();
     if (member) found_->push_back({prefix_ + name, &member});
   }
 

@@ -32,9 +32,7 @@ tensor<B, 2> transpose(pass<B> auto& ctx, const tensor<B, 2>& x) {
 
 template <backend B, std::size_t Rank, std::size_t Other>
 tensor<B, Other> reshape(pass<B> auto& ctx, const tensor<B, Rank>& x, shape<Other> extents) {
-  auto y = ctx.reshaped(x, extents);
-  ctx.record(y, {x.gradient}, [dx = x.gradient](auto& back, auto dy) { back.give(dx, dy); });
-  return y;
+  return ctx.reshaped(x, extents);
 }
 
 template <backend B, std::size_t Rank>
@@ -50,7 +48,7 @@ tensor<B, Rank> slice(pass<B> auto& ctx, const tensor<B, Rank>& x, index_t first
           " are outside axis ", Axis, " of ", x.shape());
   const index_t row = Axis + 1 == Rank ? 0 : first * x.shape().span(1, Rank - 1);
   const index_t col = Axis + 1 == Rank ? first : 0;
-  auto y = x.alias(x.shape().with(Axis, count), x.stride(), row * x.stride() + col);
+  auto y = x.detached_alias(x.shape().with(Axis, count), x.stride(), row * x.stride() + col);
   ctx.record(y, {x.gradient}, [row, col, dx = x.gradient](auto& back, auto dy) {
     const auto part = back.open_zeroed(dx).row_range(row, dy.rows()).column_range(col, dy.cols());
     assign(back.device(), part, formula::each(part) + each(dy));
@@ -78,7 +76,7 @@ tensor<B, Rank> concatenate(pass<B> auto& ctx, const std::array<tensor<B, Rank>,
     const std::array<sink<B>, Count> sinks{parts[I].gradient...};
     ctx.record(y, {parts[I].gradient...}, [edges, sinks](auto& back, auto dy) {
       for (std::size_t i = 0; i < Count; ++i) {
-        back.give(sinks[i], dy.alias(shape{dy.rows(), edges[i + 1] - edges[i]}, dy.stride(), edges[i]));
+        back.give(sinks[i], dy.detached_alias(shape{dy.rows(), edges[i + 1] - edges[i]}, dy.stride(), edges[i]));
       }
     });
   }(std::make_index_sequence<Count>{});
@@ -93,11 +91,11 @@ tensor<B, 2> stack_rows(pass<B> auto& ctx, const tensor<B, 2>& top, const tensor
   auto y = ctx.empty(shape{split + bottom.rows(), top.cols()});
   assign(ctx.device(), y.writable().row_range(0, split), each(top));
   assign(ctx.device(), y.writable().row_range(split, bottom.rows()), each(bottom));
-  ctx.record(y, {top.gradient, bottom.gradient},
-             [split, up = top.gradient, down = bottom.gradient](auto& back, auto dy) {
-               back.give(up, dy.alias(shape{split, dy.cols()}, dy.stride()));
-               back.give(down, dy.alias(shape{dy.rows() - split, dy.cols()}, dy.stride(), split * dy.stride()));
-             });
+  ctx.record(
+      y, {top.gradient, bottom.gradient}, [split, up = top.gradient, down = bottom.gradient](auto& back, auto dy) {
+        back.give(up, dy.detached_alias(shape{split, dy.cols()}, dy.stride()));
+        back.give(down, dy.detached_alias(shape{dy.rows() - split, dy.cols()}, dy.stride(), split * dy.stride()));
+      });
   return y;
 }
 

@@ -12,7 +12,7 @@ struct linear_term {
   index_t first_row = 0;
 
   [[nodiscard]] tensor<B, 2> used_weight() const {
-    return weight.alias(shape{x.cols(), weight.cols()}, weight.stride(), first_row * weight.stride());
+    return weight.detached_alias(shape{x.cols(), weight.cols()}, weight.stride(), first_row * weight.stride());
   }
 };
 

@@ -85,6 +85,7 @@ class adam {
             options.beta1, " and ", options.beta2, "; each must be at least 0 and below 1");
     require(options.weight_decay >= 0, "adam: the weight decay is ", options.weight_decay, "; it cannot be negative");
     for (const auto& [name, values] : parameters) {
+      values->mark_listed();
       if (values->learned()) states_.push_back({name, values, zeros_like(*values), zeros_like(*values)});
     }
     set_rate(options.rate);
@@ -102,7 +103,9 @@ class adam {
     clock_.write({&clock, 1});
   }
 
+  /// Refuses a step that used a parameter which no `visit` lists.
   void step(training<B>& ctx) {
+    ctx.require_listed_parameters();
     ctx.device().for_each(1, 1, detail::adam_tick<T>{clock_.data(), rate_.data(), options_});
     for (state& of : states_) {
       const auto gradient = ctx.gradient(*of.weights);

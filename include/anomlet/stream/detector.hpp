@@ -33,6 +33,9 @@ class detector {
   /// A new optimiser, for the epochs that follow.
   virtual void start_training(const training_options& options) = 0;
   virtual double epoch(events segment, const std::function<void(index_t, double)>& progress) = 0;
+  /// With the weights, these two are all that resuming after an epoch needs. The names start with `prefix`.
+  [[nodiscard]] virtual std::vector<named_array<float>> optimiser_state(const std::string& prefix) = 0;
+  [[nodiscard]] virtual training_position position() const = 0;
 
   /// At the start of a stream. It must not outlive the detector.
   [[nodiscard]] virtual std::unique_ptr<playback> play() const = 0;

@@ -63,7 +63,7 @@ class influence {
     std::vector<double> utilities(slopes.size());
     values_ = store_.prepare();
     gradient_ = ctx_.evaluate(shape{store_.memory_rows.size(), values_.memory.cols()}, 0);
-    values_.memory = values_.memory.alias(gradient_.shape(), values_.memory.stride());
+    values_.memory = values_.memory.detached_alias(gradient_.shape(), values_.memory.stride());
     for (auto at = stages.rbegin(); at != stages.rend(); ++at) {
       std::vector<T> by_pair(at->scores.sources.size());
       for (auto result = at->scores.results.rbegin(); result != at->scores.results.rend(); ++result) {

@@ -43,6 +43,17 @@ class runner final : public detector {
     fail("call start_training first, on a float32 back end");
   }
 
+  std::vector<named_array<float>> optimiser_state([[maybe_unused]] const std::string& prefix) override {
+    if constexpr (learns) {
+      if (trainer_) return nn::state_dict<B>(*trainer_, {{"", prefix}});
+    }
+    return {};
+  }
+
+  [[nodiscard]] training_position position() const override {
+    return trainer_ ? trainer_->position() : training_position{};
+  }
+
   [[nodiscard]] std::unique_ptr<playback> play() const override {
     return std::make_unique<player>(net_, rules_, device());
   }

@@ -27,7 +27,13 @@ class trainer {
         optimiser_(nn::named_parameters<B>(net), {.rate = options.rate, .weight_decay = options.weight_decay}) {
     require(options.batch > 0, "a batch needs at least one event");
     if (options.stale) store_.hold_writes();
+    ctx_.seek({options.seed, static_cast<std::uint64_t>(position_.steps)});
+    optimiser_.set_steps(position_.steps);
   }
+
+  /// Between epochs, this and the optimiser's moments, which `visit` lists, are all that a new trainer needs to go on.
+  [[nodiscard]] training_position position() const { return position_; }
+  void visit(auto member) { member("", optimiser_); }
 
   /// One pass from an empty state. Returns the mean loss; `progress` gets the events done and that mean so far.
   double epoch(events segment, const std::function<void(index_t, double)>& progress = {}) {
@@ -48,7 +54,7 @@ class trainer {
 
  private:
   void plan_event(planner::state& now, const event& next, events segment) {
-    const std::uint64_t key = random::branch(options_.seed, draws_++);
+    const std::uint64_t key = random::branch(options_.seed, static_cast<std::uint64_t>(position_.events++));
     store_.score(now, next, nullptr);
     labels_.push_back(options_.goal == task::anomaly && next.anomalous ? 1 : 0);
     if (options_.goal == task::link) {
@@ -90,6 +96,7 @@ class trainer {
     }
     ctx_.backward(loss);
     optimiser_.step(ctx_);
+    ++position_.steps;
     store_.clear_reads();
     store_.recycle();
     return loss.item();
@@ -167,7 +174,7 @@ class trainer {
   optim::adam<B> optimiser_;
   std::vector<T> labels_;
   std::vector<node_t> targets_;
-  std::uint64_t draws_ = 0;
+  training_position position_ = options_.start;
 };
 
 }  // namespace anomlet::stream

@@ -10,6 +10,12 @@ enum class task : std::uint8_t {
   link,     // each event against one with a random target, which gets the high logit: no labels are needed
 };
 
+/// How far a trainer has got, over all of its epochs.
+struct training_position {
+  index_t steps = 0;
+  index_t events = 0;
+};
+
 struct training_options {
   task goal = task::anomaly;
   index_t batch = 200;  // events; a batch runs on to the end of its last time group
@@ -20,6 +26,7 @@ struct training_options {
   double ranking_weight = 0;
   double skip_rate = 0;  // the share of writes that are skipped at random
   std::uint64_t seed = 0;
+  training_position start{};  // for resuming
 };
 
 }  // namespace anomlet::stream

@@ -35,6 +35,8 @@ class model {
   /// How many snippets the model selects from a video of this length.
   [[nodiscard]] virtual index_t selected_count(index_t length) const = 0;
 
+  /// Refuses a model that has a look-ahead, but whose live scores differ from those of the whole video.
+  virtual void check_look_ahead() = 0;
   /// See `open_session`. It may be called from several threads at once.
   [[nodiscard]] virtual std::unique_ptr<live::scorer> watch(const live::options& with) = 0;
 

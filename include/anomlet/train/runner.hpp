@@ -39,7 +39,9 @@ class runner final : public model {
       : request_(request),
         init_(static_cast<std::uint64_t>(request.settings.whole("seed")),
               request.blank ? nn::scheme::none : Model::starts_as),
-        net_(init_, request.settings) {}
+        net_(init_, request.settings) {
+    nn::named_parameters<B>(net_);  // from here on, one that is not marked as listed is missing from `visit`
+  }
 
   std::vector<named_array<float>> weights() override { return nn::state_dict<B>(net_, request_.renames); }
 
@@ -55,6 +57,7 @@ class runner final : public model {
     } else if (net_.smooth) {
       tracer{&found}("score", net_.smoothed(*scoring_, scoring_->upload(found["score"].values, shape{1, extents[1]})));
     }
+    scoring_->require_listed_parameters();
     return found;
   }
 
@@ -64,13 +67,23 @@ class runner final : public model {
     return 1;
   }
 
+  void check_look_ahead() override {
+    const std::scoped_lock only_one(opening_);
+    const train::settings& with = request_.settings;
+    if (!incremental_) {
+      incremental_ =
+          live::runs_incrementally<B>(net_, with.whole("features"), request_.threads,
+                                      std::max<index_t>(512, static_cast<index_t>(with.number("segments", 0))));
+    }
+    require(*incremental_ || !with.reach().limited(),
+            "this model does not keep to its look-ahead: it must pass `reach()` to its temporal blocks, read other "
+            "snippets only through them, and join paths with `ops::abreast`");
+  }
+
   std::unique_ptr<live::scorer> watch(const live::options& with) override {
+    check_look_ahead();
     const index_t width = request_.settings.whole("features");
     const std::scoped_lock only_one(opening_);
-    if (!incremental_) incremental_ = live::runs_incrementally<B>(net_, width, with.threads);
-    require(*incremental_ || !request_.settings.reach().limited(),
-            "this model does not keep to its look-ahead: it must pass `reach()` to its temporal blocks, and join paths "
-            "with `ops::abreast`");
     const auto open = [&]<class Scorer>(std::type_identity<Scorer>) -> std::unique_ptr<live::scorer> {
       if (!packed_) {
         const auto first =
@@ -94,6 +107,7 @@ class runner final : public model {
 
   const loss_report& step(std::span<const index_t> bags, std::span<const index_t> upcoming, double rate) override {
     scoring_.reset();  // its packed weights are about to go stale
+    incremental_.reset();
     return prepared().step(bags, upcoming, rate);
   }
   const loss_report& trial(std::span<const index_t> bags) override { return prepared().trial(bags); }
