@@ -51,6 +51,16 @@ void write_events(const io::path& file, index_t count, index_t features) {
   });
 }
 
+/// With names for ids, and dates for times.
+void write_dated_events(const io::path& file, index_t count) {
+  const auto events = data::synthetic_messages(count, count / 30 + 10, 0);
+  write_lines(file, "source,target,time,label\n", count, [&](index_t i) {
+    const std::time_t seconds = 1'700'000'000 + 3 * i;
+    return message("account-", events[i].source, ",account-", events[i].target, ',',
+                   std::put_time(std::gmtime(&seconds), "%F %T"), ',', i % 97 == 0 ? 1 : 0);
+  });
+}
+
 double last_feature(const io::path& path) {
   const data::feature_file file(path);
   const index_t size = file.crops() * file.length() * file.width();
@@ -102,9 +112,7 @@ const reader readers[] = {
        write_lines(file, "", count,
                    [](index_t i) { return message("Abuse", i, "_x264.mp4  Abuse  165  ", 240 + i, "  -1  -1"); });
      },
-     [](const io::path& file) {
-       return static_cast<double>(data::parse_annotations(io::read_text(file), file.string()).size());
-     }},
+     [](const io::path& file) { return static_cast<double>(data::read_annotations(file).size()); }},
     {"scores", ".csv", 70'000,
      [](const io::path& file, index_t count) {
        write_lines(file, "video,score\n", count,
@@ -114,6 +122,7 @@ const reader readers[] = {
        return data::read_series(file, data::series_kind::scores).rbegin()->second.values.back();
      }},
     {"events", ".csv", 150'000, [](const io::path& file, index_t count) { write_events(file, count, 0); }, last_time},
+    {"dated_events", ".csv", 150'000, write_dated_events, last_time},
     {"wide_events", ".csv", 5000, [](const io::path& file, index_t count) { write_events(file, count, 172); },
      last_time}};
 

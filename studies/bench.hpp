@@ -2,7 +2,9 @@
 
 #include <anomlet/cli/backend_options.hpp>
 #include <anomlet/data/align.hpp>
+#include <anomlet/data/annotations.hpp>
 #include <anomlet/data/open.hpp>
+#include <anomlet/data/video_labels.hpp>
 #include <anomlet/train/fit.hpp>
 
 namespace studies {
@@ -48,19 +50,21 @@ class bench {
     training_.abnormal = data::video_labels(training_.videos);
     test_ = data::open_videos(data::read_list(folder / "test.list"));
     const std::string source = (folder / "annotations.txt").string();
-    const data::annotations truth = data::parse_annotations(io::read_text(source), source);
+    const data::annotations truth = data::read_annotations(source);
+    std::vector<data::scored_video> unscored;
     for (const data::video& video : test_) {
       require(truth.contains(video.name) || data::named_normal(video.name), source, ": it has nothing for ",
               video.name);
-      const data::series blank{std::vector<double>(static_cast<std::size_t>(video.length())), video.source()};
-      blanks_.push_back(data::align(
-          video.name, blank, truth.contains(video.name) ? truth.at(video.name) : data::frame_labels{.source = source},
-          coverage));
+      unscored.push_back({video.name,
+                          {std::vector<double>(static_cast<std::size_t>(video.length())), video.source()},
+                          truth.contains(video.name) ? truth.at(video.name) : data::frame_labels{.source = source}});
     }
+    blanks_ = data::align(std::move(unscored), coverage);
     const auto abnormal = std::ranges::count(blanks_, true, &metrics::timeline::abnormal);
     require(abnormal > 0 && abnormal < std::ssize(blanks_), source, ": the test videos must be of both classes");
 
-    by_scene_ = std::ranges::any_of(training_.videos, [](const data::video& each) { return !each.scene.empty(); });
+    by_scene_ =
+        std::ranges::any_of(training_.videos, [](const data::video& each) { return !each.entry.scene.empty(); });
     std::set<std::string> groups;
     for (std::size_t i = 0; i < training_.videos.size(); ++i)
       groups.insert(group_of(training_.videos[i], training_.abnormal[i]));
@@ -84,13 +88,13 @@ class bench {
     std::vector<trial> all;
     const train::family models = backend.family(which.model);
     for (index_t seed = 0; seed < seeds; ++seed) {
-      const train::run_request request{.out = out / "runs" / message(which.folder(), "-seed-", seed),
-                                       .recipe = which.recipe,
-                                       .given = settings_for(which, models, seed),
-                                       .resume = true};
-      std::fprintf(stderr, "%s\n", request.out.filename().c_str());
-      train::fit(models, request, training_list(which, seed), {.threads = threads, .messages = nullptr});
-      const train::loaded_model trained = train::load_model(request.out / "model.safetensors", models, threads);
+      const io::path run = out / "runs" / message(which.folder(), "-seed-", seed);
+      std::fprintf(stderr, "%s\n", run.filename().c_str());
+      io::make_folder(run);
+      train::run_folder folder(run, train::earlier_run::resume);
+      train::fit(models, {.recipe = which.recipe, .given = settings_for(which, models, seed)}, folder,
+                 training_list(which, seed), {.threads = threads, .messages = nullptr});
+      const train::loaded_model trained = train::load_model(folder.weights(), models, threads);
       trial& made = all.emplace_back(trial{blanks_, {}});
       for (std::size_t i = 0; i < test_.size(); ++i) {
         train::traces found = train::score_video(*trained.net, test_[i], traced);
@@ -103,9 +107,9 @@ class bench {
 
  private:
   [[nodiscard]] std::string group_of(const data::video& video, bool abnormal) const {
-    if (by_scene_ || !abnormal) return video.scene;
-    const bool names_class = !video.label.empty() && !io::parse_number(video.label);
-    return names_class ? video.label : data::category_in(video.name);
+    if (by_scene_ || !abnormal) return video.entry.scene;
+    const bool names_class = !video.entry.label.empty() && !io::is_number(video.entry.label);
+    return names_class ? video.entry.label : data::category_in(video.name);
   }
 
   /// Every recipe is trained as the default one is, so that only its blocks and losses differ.

@@ -29,6 +29,7 @@ struct request {
   io::path data;
   studies::bench on;
   std::vector<std::string> only;
+  bool overwrite = false;
   cli::common_options common;
 
   void add_to(CLI::App& app) {
@@ -48,6 +49,9 @@ struct request {
         ->check(CLI::Range(0, 1 << 16))
         ->capture_default_str();
     app.add_flag("--stretch", on.coverage.stretch, "spread a video's scores over its frames, for pooled features");
+    app.add_option("--frames-per-score", on.coverage.frames_per_score, "the default is 16")
+        ->check(CLI::Range(1, 1 << 20));
+    cli::add_overwrite(app, overwrite);
     on.backend.add_to(app);
     common.add_to(app);
     app.footer("Example:\n  studies --data ucf-crime --stretch --out studies");
@@ -56,6 +60,12 @@ struct request {
   int operator()() {
     on.threads = common.threads;
     on.open(data);
+    const io::output_folder folder(on.out);
+    const io::output_guard guard(overwrite);
+    // The two are written together, so the page vouches for both.
+    const auto is_own = [&](const io::path&) { return report::is_page(on.out / "studies.html", "Studies"); };
+    for (const char* name : {"studies.md", "studies.html"})
+      guard.check(on.out / name, "an earlier result of the studies", is_own);
     std::string markdown;
     std::string html;
     nlohmann::ordered_json result{{"report", (on.out / "studies.html").string()}};
@@ -67,13 +77,14 @@ struct request {
         result["tables"][each.title] = each.rows;
       }
     }
-    io::write_text(on.out / "studies.md", markdown);
-    io::write_text(on.out / "studies.html",
+    io::write_text(folder.staged("studies.md"), markdown);
+    io::write_text(folder.staged("studies.html"),
                    report::page("Studies",
                                 message("Means over ", on.seeds,
                                         " seeds, with their range in round brackets. Square brackets are 95% intervals "
                                         "from a paired bootstrap over the test videos."),
                                 html));
+    folder.commit();
     common.print(result);
     return 0;
   }

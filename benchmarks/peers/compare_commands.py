@@ -70,7 +70,8 @@ def video_commands(race: Race, model: str, width: int) -> None:
         write_videos(folder, lengths, width)
         race(about, ["onnx_score", "torch_score"], model, "score", "--weights", folder / "weights.safetensors", *files)
         if not all(
-            np.allclose(np.load(file), np.load(folder / "theirs" / file.name), atol=1e-4) for file in race.out.iterdir()
+            np.allclose(np.load(file), np.load(folder / "theirs" / file.name), atol=1e-4)
+            for file in race.out.glob("*.npy")
         ):
             sys.exit(f"{model} score: we and the peer differ")
     recipe = "--recipe=released", f"--steps={STEPS}", f"--segments={SEGMENTS}"

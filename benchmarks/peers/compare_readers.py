@@ -28,11 +28,12 @@ def last_score(file: Path) -> float:
     return polars.read_csv(file).partition_by("video")[-1]["score"][-1]
 
 
-def last_time(file: Path) -> float:
+def last_time(file: Path, dated: bool = False) -> float:
     """As ours does, it numbers the nodes, sorts by time and leaves each event's features together."""
-    rows = polars.read_csv(file, schema_overrides=dict.fromkeys(("source", "target"), polars.Categorical)).sort("time")
+    types = {"source": polars.Categorical, "target": polars.Categorical} | ({"time": polars.Datetime} if dated else {})
+    rows = polars.read_csv(file, schema_overrides=types).sort("time")
     rows.drop("source", "target", "time", "label").to_numpy(order="c")
-    return rows["time"][-1]
+    return rows["time"].tail(1).dt.epoch("s")[0] if dated else rows["time"][-1]
 
 
 PEERS: dict[str, tuple[str, Callable[[Path], float]]] = {
@@ -42,6 +43,7 @@ PEERS: dict[str, tuple[str, Callable[[Path], float]]] = {
     "weights": ("safetensors", last_weight),
     "scores": ("Polars", last_score),
     "events": ("Polars", last_time),
+    "dated_events": ("Polars", partial(last_time, dated=True)),
     "wide_events": ("Polars", last_time),
 }
 

@@ -1,4 +1,4 @@
-#include <anomlet/cli/program.hpp>
+#include <anomlet/cli/table_flags.hpp>
 #include <anomlet/data/evaluation_set.hpp>
 #include <anomlet/report/evaluation.hpp>
 #include <anomlet/report/timelines.hpp>
@@ -10,10 +10,14 @@ using namespace anomlet;
 
 namespace {
 
+constexpr const char* page_title = "Frame-level evaluation";
+
 struct request {
   io::path scores, against, report, log;
   data::truth_files truth;
   metrics::summary_options options;
+  bool overwrite = false;
+  cli::table_flags tables;
   cli::common_options common;
 
   void add_to(CLI::App& app) {
@@ -30,20 +34,30 @@ struct request {
            "the default is 16, or 1 if scores and labels are equally long")
         ->check(CLI::Range(1, 1 << 20))
         ->excludes(stretch);
+    app.add_option("--offset", truth.coverage.offset,
+                   "frames at the start of each video that have no score, and are left out")
+        ->check(CLI::Range(0, 1 << 30));
     app.add_option("--threshold", options.threshold, "the score that raises an alarm")
         ->check(CLI::Range(-1e30, 1e30))
         ->capture_default_str();
     app.add_option("--far", options.false_alarm_rate, "the false-alarm rate of the partial AUC and an operating point")
         ->capture_default_str();
-    app.add_option("--fps", options.frames_per_second, "frames a second")
-        ->check(CLI::Range(1e-6, 1e6))
-        ->capture_default_str();
+    app.add_option("--fps", truth.fps,
+                   message("frames a second. Annotations in seconds need it; delays and alarms an hour take ",
+                           options.frames_per_second, " without"))
+        ->check(CLI::Range(1e-6, 1e6));
     app.add_option("--rounds", options.bootstrap.rounds, "of the bootstrap over videos; 0 for no intervals")
         ->check(CLI::Range(0, 100'000))
         ->capture_default_str();
     app.add_option("--against", against, "other scores for the same videos, to compare with");
     CLI::Option* page = app.add_option("--report", report, "write a self-contained HTML page");
     app.add_option("--log", log, "a training run's log.csv, for the page's loss curves")->needs(page);
+    cli::add_overwrite(app, overwrite)->needs(page);
+    tables.add_to(app);
+    tables.add_label_options(app, "--label-column");
+    tables.add_column(app, "--score-column", data::role::score, "the column of scores");
+    tables.add_column(app, "--video-column", data::role::video, "the column that names each row's video, or none",
+                      true);
     common.add_to(app);
     app.footer("Example:\n  evaluate --scores scores --annotations annotations.txt --report report.html");
   }
@@ -60,9 +74,16 @@ metrics::comparison compare_with_other(const data::evaluation_set& set, const re
 int run(request asked) {
   if (asked.truth.labels.empty() && asked.truth.annotations.empty())
     throw CLI::RequiredError("--labels or --annotations");
-  require(asked.report.empty() || !std::filesystem::is_regular_file(asked.report) ||
-              io::lower(asked.report.extension().string()).starts_with(".htm"),
-          asked.report.string(), ": this is not an HTML file, so the report will not replace it");
+  if (!asked.report.empty()) {
+    io::output_guard guard(asked.overwrite);
+    for (const io::path& input :
+         {asked.scores, asked.against, asked.log, asked.truth.labels, asked.truth.annotations, asked.truth.list})
+      guard.add_input(input, " .npy .csv .tsv .txt .json ");
+    guard.check(asked.report, "a report that evaluate wrote",
+                [](const io::path& file) { return report::is_page(file, page_title); });
+  }
+  asked.truth.table = asked.tables.options();
+  asked.options.frames_per_second = asked.truth.fps.value_or(asked.options.frames_per_second);
   const data::evaluation_set set = data::read_evaluation_set(asked.scores, asked.truth);
   const metrics::point frames = metrics::pool(set.videos).total();
   require(frames.positives > 0 && frames.negatives > 0, asked.truth.labels.string(), asked.truth.annotations.string(),
@@ -86,13 +107,9 @@ int run(request asked) {
         report::timeline_charts(set.videos, asked.options.threshold, asked.scores / "details").html();
     const std::string subtitle = message(all.video_count, " videos and ", figures["frames"], " frames, of which ",
                                          report::fixed(100 * all.constant.average_precision, 1), "% are abnormal.");
-    if (asked.report.has_parent_path()) io::make_folder(asked.report.parent_path());
-    io::write_text(asked.report, report::page("Frame-level evaluation", subtitle, body));
+    io::make_folder(io::folder_of(asked.report));
+    io::write_text(asked.report, report::page(page_title, subtitle, body));
     figures["report"] = asked.report.string();
-  }
-  if (!set.unscored.empty()) {
-    std::cerr << "evaluate: " << set.unscored.size() << " labelled videos have no scores and are left out, such as "
-              << set.unscored.front() << '\n';
   }
   asked.common.print(figures);
   return 0;

@@ -11,8 +11,11 @@ namespace {
 
 void serve(const train::loaded_model& detector, const std::vector<data::video>& feeds) {
   live::session cameras = train::open_session(detector, {.cameras = std::ssize(feeds), .threads = 1});
+  std::vector<live::input_fault> faults(feeds.size());
   const auto report = [&](std::span<const live::reading> readings) {
     for (const live::reading& each : readings) {
+      if (std::exchange(faults[static_cast<std::size_t>(each.camera)], each.input) != each.input)
+        std::cerr << message("camera ", each.camera, ": its features are now ", name_of(each.input), '\n');
       if (each.change == live::alarm_change::none) continue;
       std::cout << message(feeds[static_cast<std::size_t>(each.camera)].name, ": alarm ",
                            each.alarm ? "starts" : "ends", " at snippet ", each.snippet, '\n');

@@ -1,4 +1,4 @@
-#include <anomlet/cli/program.hpp>
+#include <anomlet/cli/table_flags.hpp>
 #include <anomlet/data/event_file.hpp>
 #include <anomlet/data/synthetic.hpp>
 #include <anomlet/data/synthetic_stream.hpp>
@@ -13,6 +13,7 @@ struct request {
   index_t events = 0;
   io::path base;
   data::attack_options attacks;
+  bool overwrite = false;
   cli::common_options common;
 
   void add_to(CLI::App& app) {
@@ -21,6 +22,7 @@ struct request {
     };
     app.add_option("--out", out, "a new or empty folder; for a stream, a new csv file")->required();
     app.add_option("--seed", videos.seed, "of everything")->capture_default_str();
+    cli::add_overwrite(app, overwrite, "replace the files of the same names in --out");
     common.add_to(app);
     add_size("--train-videos", videos.train_videos, "half of them abnormal");
     add_size("--test-videos", videos.test_videos, "half of them abnormal");
@@ -43,17 +45,31 @@ struct request {
     app.footer("Example:\n  synthesise --out data --width 64\n  synthesise --out stream.csv --events 10000");
   }
 
-  int operator()() {
-    require(!std::filesystem::exists(out) || std::filesystem::is_empty(out), out.string(), ": this is not empty");
-    if (events == 0 && base.empty()) {
-      data::synthetic_videos(videos).write(out);
-      common.print({{"out", out.string()}, {"videos", videos.train_videos + videos.test_videos}});
-      return 0;
+  [[nodiscard]] int write_videos(const io::output_guard& guard) const {
+    const io::output_folder folder(out);
+    require(overwrite || std::filesystem::is_empty(out), out.string(),
+            ": this is not empty; choose another place, or give --overwrite");
+    const io::path staging = folder.staged("");
+    data::synthetic_videos(videos).write(staging);
+    for (const auto& file : std::filesystem::recursive_directory_iterator(staging)) {
+      if (file.is_regular_file()) guard.check(out / file.path().lexically_relative(staging));
     }
+    folder.commit();
+    common.print({{"out", out.string()}, {"videos", videos.train_videos + videos.test_videos}});
+    return 0;
+  }
+
+  int operator()() {
+    io::output_guard guard(overwrite);
+    if (events == 0 && base.empty()) return write_videos(guard);
+    guard.add_input(base);
+    guard.check(out);
     attacks.seed = videos.seed;
-    const auto attacked = data::with_attacks(
-        base.empty() ? data::synthetic_messages(events, events / 30, attacks.seed) : data::read_events(base).events,
-        attacks);
+    const auto attacked =
+        data::with_attacks(base.empty() ? data::synthetic_messages(events, events / 30, attacks.seed)
+                                        : data::read_events(base, {.table = cli::table_flags().options()}).events,
+                           attacks);
+    io::make_folder(io::folder_of(out));
     io::write_text(out, data::events_as_csv(attacked));
     common.print(
         {{"out", out.string()}, {"events", attacked.size()}, {"anomalous", stream::count_anomalous(attacked)}});

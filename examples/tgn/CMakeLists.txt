@@ -9,4 +9,4 @@ anomlet_add_program(tgn main.cpp)
 anomlet_add_model(tgn HEADER family.hpp FAMILY tgn::family FLOAT64)
 
 add_executable(tgn_live live.cpp)
-target_link_libraries(tgn_live PRIVATE anomlet::tuned)
+target_link_libraries(tgn_live PRIVATE anomlet::tuned anomlet::tables)

@@ -7,64 +7,33 @@
 
 namespace tgn {
 
-class train_command : public command {
- public:
-  explicit train_command(CLI::App& program)
-      : command(program, "train", "Train on the start of a stream", "a folder, for model.safetensors and log.csv",
-                "train --events wikipedia.csv --out run") {
-    app_->add_option("--init", init_, "start from these weights; a link head is refitted");
-    app_->add_option("--split", split_, "the shares at which training, and the choice of epoch, end")
-        ->delimiter(',')
-        ->expected(1, 2)
-        ->check(CLI::Range(0.0, 1.0))
-        ->default_str("0.24,0.3");
-    add_overwrite();
-    add_settings();
-  }
-
- private:
-  nlohmann::ordered_json work_on(const data::event_file& file) override {
-    const training_shares shares = split_.empty() ? training_shares{} : training_shares{split_.front(), split_.back()};
-    require(shares.train <= shares.choose, "--split gives where each share ends, as in 0.7,0.85");
-    const io::path weights = out_ / "model.safetensors";
-    require_room(weights);
-    const auto on = backend_.family<builder>();
-    model learner = open_model(init_, file, on);
-    if (!file.labelled)
-      std::cerr << file.source << " has no labels, so the model learns to tell its events from random ones\n";
-    const fit_result fitted = fit(learner, on, file, shares);
-    io::make_folder(out_);
-    save(weights, learner);
-    io::write_text(out_ / "log.csv", fitted.log);
-    nlohmann::ordered_json result{
-        {"weights", weights.string()}, {"epoch", fitted.epoch}, {"validation_roc_auc", nullptr}};
-    if (fitted.roc_auc) result["validation_roc_auc"] = *fitted.roc_auc;
-    return result;
-  }
-
-  io::path init_;
-  std::vector<double> split_;
-};
-
 class score_command : public command {
  public:
   explicit score_command(CLI::App& program)
       : command(program, "score", "Score every event, each from the state before it",
                 "an npy file: one float32 logit an event, in file order",
                 "score --events wikipedia.csv --weights run/model.safetensors --out logits.npy") {
-    app_->add_option("--weights", weights_, "a safetensors file, from train or from PyTorch")->required();
+    app_->add_option("--weights", weights_path_, "a safetensors file, from train or from PyTorch")->required();
     CLI::Option* skip = app_->add_option("--skip", skip_, "a file of rows not to write, one a line, counting from 0");
     app_->add_option("--gate", gate_, "a gate from a study, to decide each write")->excludes(skip);
+    cli::add_overwrite(*app_, overwrite_);
+    add_settings(true);
+    reading_.needs_labels = false;
   }
 
  private:
+  void claim_outputs(io::output_guard& guard) override {
+    require(!io::is_listed(io::lower(out_.extension().string()), " .csv .tsv .txt .json "), out_.string(),
+            ": the logits are an npy file; end its name in .npy");
+    for (const io::path& input : {weights_path_, skip_, gate_}) guard.add_input(input);
+    guard.check(out_, "an earlier score file", [](const io::path& file) { return io::is_own_npy(file); });
+  }
+
   nlohmann::ordered_json work_on(const data::event_file& file) override {
-    if (std::filesystem::exists(out_)) {
-      std::ifstream in = io::open(out_);
-      require(std::filesystem::is_empty(out_) || io::read_npy_header(in, out_.string()).extents.size() == 1,
-              out_.string(), ": this is not an earlier score file, so it will not be replaced");
-    }
-    const model scorer = open_model(weights_, file, backend_.family<builder>());
+    const model scorer = open_model(file, backend_.family<builder>());
+    if (scorer.inputs && file.events.front().time > scorer.inputs->clock.first)
+      cli::say(file.source,
+               ": memory starts empty; for scores that draw on earlier events, put those in the same file");
     stream::any_policy policy = stream::write_all{};
     if (!skip_.empty()) policy = unlisted(file);
     if (!gate_.empty()) {
@@ -75,29 +44,30 @@ class score_command : public command {
                                                               [&](index_t done) { progress.update(done); });
     std::vector<float> logits(file.events.size());
     for (std::size_t i = 0; i < logits.size(); ++i) logits[file.rows[i]] = static_cast<float>(scored.logits[i]);
-    if (out_.has_parent_path()) io::make_folder(out_.parent_path());
+    io::make_folder(io::folder_of(out_));
     io::write_npy(out_, logits, {std::ssize(logits)});
     return {{"skipped", scored.skips()}, {"out", out_.string()}};
   }
 
   [[nodiscard]] stream::write_listed unlisted(const data::event_file& file) const {
     std::vector<bool> by_row(file.events.size(), true);
-    bool started = false;
-    io::for_each_line(io::read_text(skip_), skip_.string(), [&](const io::text_line& line) {
-      const std::optional<double> row = io::parse_number(io::trim(line.text, " \t,;\""));
-      if (data::is_comment(line.text) || (!started && line.text.find_first_of("0123456789") == std::string_view::npos))
-        return;
-      require(row >= 0 && row < static_cast<double>(by_row.size()) && row == std::floor(*row), line, ": ",
+    std::ifstream in = io::open_text(skip_);
+    const data::table_options options;
+    data::table rows(in, skip_.string(),
+                     {{data::role::row}, {}, [](const io::record& row) { return data::stands_for_number(row[0]); }},
+                     options);
+    require(rows.header().size() <= 1, skip_.string(), ": it should have one whole number a line");
+    rows.for_each_row([&](const io::record& line) {
+      const double row = line.fields.size() == 1 ? rows.number(line[0], line) : -1;
+      require(row >= 0 && row < static_cast<double>(by_row.size()) && row == std::floor(row), rows.place(line), ": ",
               io::excerpt(line.text), " is not a row from 0 to ", by_row.size() - 1);
-      by_row[static_cast<std::size_t>(*row)] = false;
-      started = true;
+      by_row[static_cast<std::size_t>(row)] = false;
     });
     stream::write_listed policy;
     for (const index_t row : file.rows) policy.flags.push_back(by_row[static_cast<std::size_t>(row)]);
     return policy;
   }
 
-  io::path weights_;
   io::path skip_;
   io::path gate_;
 };
@@ -121,7 +91,7 @@ class utility_command : public command {
                 "a csv file of event,utility; a negative utility is a harmful write",
                 "utility --events wikipedia.csv --weights run/model.safetensors --from 47000 --to 63000 --out "
                 "utility.csv") {
-    app_->add_option("--weights", weights_, "a safetensors file, from train or from PyTorch")->required();
+    app_->add_option("--weights", weights_path_, "a safetensors file, from train or from PyTorch")->required();
     app_->add_option("--from", rows_.first, "the first candidate's row, counting from 0")
         ->required()
         ->check(CLI::NonNegativeNumber);
@@ -130,9 +100,19 @@ class utility_command : public command {
                      "the class weight; the default is that of the first 24% of the stream")
         ->check(CLI::PositiveNumber);
     add_replay_options(*app_, replay_);
+    cli::add_overwrite(*app_, overwrite_);
+    add_settings(true);
   }
 
  private:
+  static constexpr std::string_view header = "event,utility\n";
+
+  void claim_outputs(io::output_guard& guard) override {
+    guard.add_input(weights_path_);
+    guard.check(out_, "an earlier table of utilities",
+                [](const io::path& file) { return io::read_start(file, header.size()) == header; });
+  }
+
   nlohmann::ordered_json work_on(const data::event_file& file) override {
     const index_t size = std::ssize(file.events);
     require(rows_.first < rows_.last && rows_.last <= size, "--from ", rows_.first, " and --to ", rows_.last,
@@ -140,8 +120,8 @@ class utility_command : public command {
     require(file.labelled, file.source, ": it has no labels, which a utility needs");
     // A class weight of hundreds would magnify float32's error in a logit, so the CPU replays in double.
     const auto on = backend_.family<builder>();
-    const model scorer = open_model(
-        weights_, file, backend_.backend == "cpu" ? train::registered<builder>().find("cpu/float64")->second() : on);
+    const model scorer =
+        open_model(file, backend_.backend == "cpu" ? train::registered<builder>().find("cpu/float64")->second() : on);
     const stream::grouping groups = scorer.net->groups();
     replay_.risk.positive_weight =
         positive_weight_ > 0 ? positive_weight_
@@ -169,14 +149,13 @@ class utility_command : public command {
       if (wanted(rows[each.event]) && *std::max_element(window, rows + each.window_end) < rows_.last)
         by_row[rows[each.event]] = each.utility;
     }
-    std::string text = "event,utility\n";
+    std::string text(header);
     for (const auto& [row, utility] : by_row) text += message(row, ',', std::setprecision(12), utility, '\n');
-    if (out_.has_parent_path()) io::make_folder(out_.parent_path());
+    io::make_folder(io::folder_of(out_));
     io::write_text(out_, text);
     return {{"candidates", by_row.size()}, {"positive_weight", replay_.risk.positive_weight}, {"out", out_.string()}};
   }
 
-  io::path weights_;
   stream::segment rows_;
   double positive_weight_ = 0;
   stream::replay_options replay_;

@@ -17,6 +17,7 @@ inline std::vector<std::uint8_t> labels_of(stream::events some) {
 struct training_shares {
   double train = 0.24;
   double choose = 0.30;
+  bool operator==(const training_shares&) const = default;
 };
 
 inline double training_class_weight(const data::event_file& file, stream::segment share, std::string_view hint) {
@@ -27,83 +28,147 @@ inline double training_class_weight(const data::event_file& file, stream::segmen
   return stream::class_weight(some);
 }
 
-struct fit_result {
+/// Where a run stands between two epochs.
+struct fit_state {
+  training_shares shares{};
+  index_t epochs_done = 0;               // link epochs come first, and count too
+  stream::training_position position{};  // within the task of the latest epoch
   std::string log = "epoch,task,loss,validation_roc_auc,seconds\n";
-  index_t epoch = 0;
-  std::optional<double> roc_auc;  // on the share that chose the epoch
+  index_t epoch = 0;                       // the chosen one, counted within its task
+  std::optional<double> roc_auc{};         // its figure on the share that chose it
+  std::vector<std::vector<float>> best{};  // its weights, unless it is a link epoch
 };
 
-/// Replaces the head with that of a model that has not been trained.
-inline void reset_head(model& trained, stream::detector& fresh) {
-  const auto starts = fresh.weights();
-  for (const named_array<float>& array : trained.net->weights()) {
-    if (array.name.starts_with("affinity_score."))
-      array.write(std::ranges::find(starts, array.name, &named_array<float>::name)->read());
-  }
-}
-
-/// Link pre-training, then supervised training. The epoch with the best exact ROC-AUC on the second share is kept, or
+/// Link pre-training, then supervised training. The epoch with the best exact ROC-AUC on the second share is chosen, or
 /// the last if that share lacks a class. A file with no labels gets link training alone.
-inline fit_result fit(model& learner, const builder& on, const data::event_file& file, training_shares shares) {
-  const train::settings& with = learner.settings;
-  stream::detector& net = *learner.net;
-  const stream::segment first = net.groups().between(file.events, 0, shares.train);
-  const stream::events taught = first.of<stream::event>(file.events);
-  const stream::events held =
-      net.groups().between(file.events, shares.train, shares.choose).of<stream::event>(file.events);
-  require(!taught.empty(), file.source, ": its training share holds no events");
-  stream::training_options options{
-      .batch = with.whole("batch"),
-      .stale = with.whole("exact-memory") == 0,
-      .rate = with.number("lr"),
-      .weight_decay = with.number("weight-decay"),
-      .positive_weight = file.labelled ? training_class_weight(file, first, "; try a larger --split") : 1,
-      .ranking_weight = with.number("ranking-weight"),
-      .skip_rate = with.number("train-skips"),
-      .seed = static_cast<std::uint64_t>(with.whole("seed"))};
-
-  fit_result result;
-  const io::stopwatch clock;
-  const auto train_for = [&](stream::task goal, index_t epochs, const auto& validate) {
-    const bool link = goal == stream::task::link;
-    options.goal = goal;
-    net.start_training(options);
-    io::progress progress(stderr, link ? "link training, event" : "training, event", 0, epochs * first.size());
-    for (index_t epoch = 0; epoch < epochs; ++epoch) {
-      const double loss = net.epoch(
-          taught, [&](index_t done, double mean) { progress.update(epoch * first.size() + done, "loss", mean); });
-      const std::optional<double> auc = validate(epoch + 1);
-      result.log += message(epoch + 1, link ? ",link," : ",anomaly,", loss, ',', auc ? message(*auc) : "", ',',
-                            clock.seconds(), '\n');
-    }
-    learner.has_link_head = link;
-  };
-
-  if (const index_t epochs = with.whole(file.labelled || with.whole("link-epochs") > 0 ? "link-epochs" : "epochs");
-      epochs > 0) {
-    train_for(stream::task::link, epochs, [&](index_t epoch) { return result.epoch = epoch, std::nullopt; });
+class fitter {
+ public:
+  fitter(model& learner, const builder& on, const data::event_file& file, fit_state state = {})
+      : learner_(&learner), on_(on), state_(std::move(state)) {
+    const train::settings& with = learner.settings;
+    const stream::grouping groups = learner.net->groups();
+    const stream::segment first = groups.between(file.events, 0, state_.shares.train);
+    taught_ = first.of<stream::event>(file.events);
+    held_ = groups.between(file.events, state_.shares.train, state_.shares.choose).of<stream::event>(file.events);
+    require(!taught_.empty(), file.source, ": its training share holds no events");
+    link_epochs_ = with.whole(file.labelled || with.whole("link-epochs") > 0 ? "link-epochs" : "epochs");
+    epochs_ = link_epochs_ + (file.labelled ? with.whole("epochs") : 0);
+    require(state_.epochs_done <= epochs_, "the run has done ", state_.epochs_done,
+            " epochs already, which is past --epochs");
+    options_ = {.batch = with.whole("batch"),
+                .stale = with.whole("exact-memory") == 0,
+                .rate = with.number("lr"),
+                .weight_decay = with.number("weight-decay"),
+                .positive_weight = file.labelled ? training_class_weight(file, first, "; try a larger --split") : 1,
+                .ranking_weight = with.number("ranking-weight"),
+                .skip_rate = with.number("train-skips"),
+                .seed = static_cast<std::uint64_t>(with.whole("seed"))};
   }
-  if (!file.labelled) return result;
 
-  if (learner.has_link_head) reset_head(learner, *on.build(with, 1));
-  const std::vector<named_array<float>> arrays = net.weights();
-  std::vector<std::vector<float>> best(arrays.size());
-  train_for(stream::task::anomaly, with.whole("epochs"), [&](index_t epoch) {
+  [[nodiscard]] const fit_state& state() const { return state_; }
+  /// How many of the stream's first events have a say in the weights.
+  [[nodiscard]] index_t events_used() const {
+    return std::ssize(taught_) + (epochs_ > link_epochs_ ? std::ssize(held_) : 0);
+  }
+
+  /// Those of the chosen epoch.
+  [[nodiscard]] std::vector<named_array<float>> chosen_weights() const {
+    std::vector<named_array<float>> arrays = learner_->net->weights();
+    for (std::size_t i = 0; i < state_.best.size(); ++i) arrays[i].read = [&best = state_.best[i]] { return best; };
+    return arrays;
+  }
+
+  /// For a state that was read from this checkpoint.
+  void restore_optimiser(io::safetensors_file& checkpoint) {
+    if (state_.epochs_done == 0) return;
+    start_task(state_.epochs_done <= link_epochs_, state_.position);
+    io::read_weights(checkpoint, learner_->net->optimiser_state("optimiser."));
+    if (state_.epochs_done <= link_epochs_) return;
+    std::vector<named_array<float>> best = learner_->net->weights();
+    for (named_array<float>& array : best) {
+      array.name = "best." + array.name;
+      array.write = [this](std::span<const float> values) { state_.best.emplace_back(values.begin(), values.end()); };
+    }
+    io::read_weights(checkpoint, best);
+  }
+
+  /// Trains the epochs that are left, and leaves the model with the chosen weights. If `stop_requested` says so, it
+  /// gives up the epoch that is under way, and returns false.
+  bool to_the_end(
+      const std::function<void()>& after_epoch = [] {},
+      const std::function<bool()>& stop_requested = [] { return false; }) {
+    struct stopped : std::exception {};
+    const auto size = std::ssize(taught_);
+    io::progress progress(stderr, "training, event", state_.epochs_done * size, epochs_ * size);
+    try {
+      while (state_.epochs_done < epochs_) {
+        take_epoch([&](index_t done, double mean) {
+          progress.update(state_.epochs_done * size + done, "loss", mean);
+          if (done < size && stop_requested()) throw stopped{};
+        });
+        after_epoch();
+        if (state_.epochs_done < epochs_ && stop_requested()) return false;
+      }
+    } catch (const stopped&) {
+      return false;
+    }
+    for (const named_array<float>& array : chosen_weights()) array.write(array.read());
+    return true;
+  }
+
+ private:
+  void start_task(bool link, stream::training_position from = {}) {
+    options_.goal = link ? stream::task::link : stream::task::anomaly;
+    options_.start = from;
+    learner_->net->start_training(options_);
+  }
+
+  /// Replaces a link head with that of a model that has not been trained.
+  void reset_head() const {
+    const std::unique_ptr<stream::detector> fresh = on_.build(learner_->settings, 1);
+    const auto starts = fresh->weights();
+    for (const named_array<float>& array : learner_->net->weights()) {
+      if (array.name.starts_with("affinity_score."))
+        array.write(std::ranges::find(starts, array.name, &named_array<float>::name)->read());
+    }
+  }
+
+  void take_epoch(const std::function<void(index_t, double)>& progress) {
+    stream::detector& net = *learner_->net;
+    const bool link = state_.epochs_done < link_epochs_;
+    const index_t epoch = state_.epochs_done - (link ? 0 : link_epochs_) + 1;
+    if (epoch == 1 && !link && learner_->has_link_head) reset_head();
+    if (epoch == 1) start_task(link);
+    const double loss = net.epoch(taught_, progress);
+    learner_->has_link_head = link;
+
     std::optional<double> auc;
-    if (stream::has_both_classes(held)) {
+    if (!link && stream::has_both_classes(held_)) {
       const auto place = net.play();
-      place->advance(taught);
-      auc = roc_auc(labels_of(held), place->run(held).logits);
+      place->advance(taught_);
+      auc = roc_auc(labels_of(held_), place->run(held_).logits);
     }
-    if (!auc || auc > result.roc_auc) {
-      std::ranges::transform(arrays, best.begin(), [](const auto& array) { return array.read(); });
-      result.epoch = epoch;
-      result.roc_auc = auc;
+    if (!auc || auc > state_.roc_auc) {
+      state_.epoch = epoch;
+      state_.roc_auc = auc;
+      state_.best.clear();
+      for (const named_array<float>& array : link ? std::vector<named_array<float>>{} : net.weights())
+        state_.best.push_back(array.read());
     }
-    return auc;
-  });
-  for (std::size_t i = 0; i < arrays.size(); ++i) arrays[i].write(best[i]);
-  return result;
-}
+    state_.log +=
+        message(epoch, link ? ",link," : ",anomaly,", loss, ',', auc ? message(*auc) : "", ',', clock_.seconds(), '\n');
+    state_.position = net.position();
+    ++state_.epochs_done;
+  }
+
+  model* learner_;
+  builder on_;
+  fit_state state_;
+  stream::events taught_, held_;
+  index_t link_epochs_ = 0;
+  index_t epochs_ = 0;  // of both tasks
+  stream::training_options options_;
+  io::stopwatch clock_;
+};
 
 }  // namespace tgn

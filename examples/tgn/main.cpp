@@ -1,4 +1,5 @@
 #include "study/command.hpp"
+#include "train_command.hpp"
 
 int main(int argc, char** argv) {
   std::vector<std::unique_ptr<tgn::command>> commands;

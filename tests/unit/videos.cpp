@@ -39,7 +39,7 @@ TEST(names, tell_normal_from_abnormal) {
   for (const char* name : {"Abnormal_1", "ABNORMAL", "non-normal", "AbNormal", "videoabnormal", "CamAnormal",
                            "NotNormal", "fight_normalised", "Normal.Life__#1_label_B1-0-0"})
     EXPECT_FALSE(data::named_normal(name)) << name;
-  EXPECT_EQ(data::stem_of("G:\\set\\Bad.Boys.1995_i3d.npy"), "Bad.Boys.1995");
+  EXPECT_EQ(data::video_name("G:\\set\\Bad.Boys.1995_i3d.npy"), "Bad.Boys.1995");
 }
 
 TEST_F(videos, are_found_under_a_root) {

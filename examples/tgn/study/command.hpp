@@ -14,7 +14,7 @@ class study_command : public command {
     app_->add_option("--seeds", seeds_, "how many to run, from --seed on")
         ->check(CLI::Range(1, 100))
         ->capture_default_str();
-    app_->add_option("--weights", weights_, "use these for every seed, and train nothing");
+    app_->add_option("--weights", weights_path_, "use these for every seed, and train nothing");
     add_replay_options(*app_, rules_.replay);
     app_->add_option("--epsilon", rules_.epsilon, "a smaller utility is neutral")
         ->check(CLI::NonNegativeNumber)
@@ -26,17 +26,26 @@ class study_command : public command {
         ->check(CLI::Range(1, 1 << 30))
         ->capture_default_str();
     app_->add_flag("--open-test", rules_.open_test, "also compare the policies on the last 30% of the stream");
-    add_overwrite();
+    cli::add_overwrite(*app_, overwrite_, "replace earlier results in --out");
     add_settings();
   }
 
  private:
+  void claim_outputs(io::output_guard& guard) override {
+    folder_.emplace(out_);
+    guard.add_input(weights_path_);
+    for (const char* name : {"results.json", "report.html"}) guard.check(out_ / name);
+    const index_t first_seed = settings_with(given_).whole("seed");
+    for (index_t seed = first_seed; seed < first_seed + seeds_; ++seed) {
+      for (const char* name :
+           {"model.safetensors", "log.csv", "candidates.csv", "gate.json", "gate-mlp.json", "gate-stakes.json"})
+        guard.check(out_ / folder_of(seed) / name);
+    }
+  }
+
   study::json work_on(const data::event_file& file) override {
     require(file.labelled, file.source, ": it has no labels, which a study needs; synthesise --attack can add some");
-    require_room(out_ / "results.json");
     const index_t first_seed = settings_with(given_).whole("seed");
-    for (index_t seed = first_seed; seed < first_seed + seeds_; ++seed)
-      require_room(folder_of(seed) / "model.safetensors");
     std::erase(rules_.other_windows, rules_.replay.window);
 
     study::json results{
@@ -45,8 +54,9 @@ class study_command : public command {
     stream::grouping groups;
     for (index_t seed = first_seed; seed < first_seed + seeds_; ++seed) {
       given_["seed"] = static_cast<double>(seed);
-      model learner = open_model(weights_, file, backend_.family<builder>());
+      model learner = open_model(file, backend_.family<builder>());
       groups = learner.net->groups();
+      if (seeds.empty() && weights_) require_unseen(file, groups);
       if (seeds.empty()) describe_protocol(results, learner, file);
       seeds.push_back(run_seed(learner, file, seed));
     }
@@ -56,8 +66,10 @@ class study_command : public command {
     results["validation"] = summary(study::validating, &study::seed_result::validation);
     if (rules_.open_test) results["test"] = summary(study::testing, &study::seed_result::test);
     for (const study::seed_result& seed : seeds) results["seeds"].push_back(seed.notes);
-    io::write_text(out_ / "report.html", study::page(results));
-    io::write_text(out_ / "results.json", results.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+    io::write_text(folder_->staged("report.html"), study::page(results));
+    io::write_text(folder_->staged("results.json"),
+                   results.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n');
+    folder_->commit();
 
     study::json printed{{"report", (out_ / "report.html").string()}};
     if (common_.json) printed["validation"] = results["validation"];
@@ -70,7 +82,20 @@ class study_command : public command {
     return printed;
   }
 
-  [[nodiscard]] io::path folder_of(index_t seed) const { return out_ / message("seed-", seed); }
+  static io::path folder_of(index_t seed) { return message("seed-", seed); }
+
+  /// The shares from the third on judge a frozen model, so it must have learned from none of them.
+  void require_unseen(const data::event_file& file, stream::grouping groups) const {
+    if (!weights_->inputs())
+      return cli::say(
+          weights_path_.string(),
+          ": it does not say what it was trained on; the study holds only if that was within the first 30%");
+    const index_t first_judged = study::range_of(study::fitting, groups, file.events).first;
+    const index_t last = train::last_trained_event(file, *weights_->inputs());
+    require(last < first_judged, weights_path_.string(), ": it was trained or chosen on ", file.source, " up to event ",
+            last, ", but the study judges it from event ", first_judged,
+            " on; train with --split 0.24,0.3, or leave out --weights");
+  }
 
   void describe_protocol(study::json& into, const model& learner, const data::event_file& file) const {
     constexpr std::array names{"train", "choose", "fit", "tune", "validation"};
@@ -93,15 +118,20 @@ class study_command : public command {
 
   study::seed_result run_seed(model& learner, const data::event_file& file, index_t seed) const {
     const io::stopwatch clock;
-    std::cerr << "seed " << seed << (weights_.empty() ? ": training\n" : ": starting\n");
-    const fit_result fitted = weights_.empty() ? fit(learner, backend_.family<builder>(), file, {}) : fit_result{};
+    cli::say("seed ", seed, weights_ ? ": starting" : ": training");
+    fit_state fitted;
+    if (!weights_) {
+      fitter run(learner, backend_.family<builder>(), file);
+      run.to_the_end();
+      learner.inputs = train::record_inputs(file, reading_, run.events_used());
+      fitted = run.state();
+    }
     study::seed_result found = study::seed_study(*learner.net, file, rules_, static_cast<std::uint64_t>(seed)).run();
     study::json notes{{"seed", seed}, {"epoch", fitted.epoch}, {"seconds", clock.seconds()}};
     notes.update(found.notes);
     found.notes = notes;
 
-    const io::path folder = folder_of(seed);
-    io::make_folder(folder);
+    const io::path folder = folder_->staged(folder_of(seed) / "");
     save(folder / "model.safetensors", learner);
     io::write_text(folder / "log.csv", fitted.log);
     io::write_text(folder / "candidates.csv", std::exchange(found.candidates, {}));
@@ -110,7 +140,7 @@ class study_command : public command {
   }
 
   index_t seeds_ = 5;
-  io::path weights_;
+  std::optional<io::output_folder> folder_;
   study::protocol rules_;
 };
 

@@ -26,16 +26,17 @@ class check_command {
       of.list = list;
       const std::vector<data::video> videos =
           of.open({}, [&](const std::string& problem) { audit.problems.push_back(problem); });
+      if (!data::has_labels(videos)) say(list, ": it has no labels, so names and folders decide which videos are normal");
       io::progress progress(stderr, "reading video", 0, std::ssize(videos));
       audit.add_list(videos, [&](index_t done) { progress.update(done); });
     };
     add(videos_.list);
     if (!against_.empty()) add(against_);
 
-    for (const std::string& problem : audit.problems) std::cerr << problem << '\n';
+    for (const std::string& problem : audit.problems) say(problem);
     nlohmann::ordered_json duplicates = nlohmann::ordered_json::array();
     for (const auto& [first, second] : audit.duplicates) {
-      std::cerr << second << ": a duplicate of " << first << ", which is in the other list\n";
+      say(second, ": a duplicate of ", first, ", which is in the other list");
       duplicates.push_back({first, second});
     }
     common_.print({{"videos", audit.videos},

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <anomlet/core/error.hpp>
+#include <anomlet/io/output.hpp>
+#include <anomlet/io/unicode.hpp>
 #include <iostream>
 #include <nlohmann/json.hpp>
 
@@ -10,6 +11,16 @@ namespace anomlet::cli {
 
 inline constexpr int bad_input = 1;
 inline constexpr int bad_usage = 2;
+
+/// Writes a line to standard error. Users' text in it cannot control the terminal.
+void say(const auto&... parts) { std::cerr << io::printable(message(parts...)) + '\n'; }
+
+/// The option of every command that writes files: see `io::output_guard`.
+inline CLI::Option* add_overwrite(
+    CLI::App& command, bool& overwrite,
+    const std::string& help = "also replace files that this command did not write, other than its inputs") {
+  return command.add_flag("--overwrite", overwrite, help);
+}
 
 /// The options of every program.
 struct common_options {
@@ -35,7 +46,7 @@ struct common_options {
       if (value.is_structured()) continue;
       std::cout << std::left << std::setw(24) << entry.key()
                 << (value.is_number_float() ? message(value.get<double>())
-                    : value.is_string()     ? value.get<std::string>()
+                    : value.is_string()     ? io::printable(value.get<std::string>())
                     : value.is_null()       ? "n/a"
                                             : text(value));
       if (result.contains("intervals") && result["intervals"].contains(entry.key())) {
@@ -62,12 +73,12 @@ int run_program(const char* name, const char* summary, int argc, const char* con
     require(static_cast<bool>(std::cout.flush()), "cannot write to standard output");
     return status;
   } catch (const CLI::ParseError& problem) {
-    std::cerr << name << ": " << problem.what() << "; see --help\n";
+    say(name, ": ", problem.what(), "; see --help");
     return bad_usage;
   } catch (const std::bad_alloc&) {
     std::cerr << name << ": out of memory\n";
   } catch (const std::exception& problem) {
-    std::cerr << name << ": " << problem.what() << '\n';
+    say(name, ": ", problem.what());
   }
   return bad_input;
 }

@@ -1,22 +1,32 @@
 #pragma once
 
+#include <anomlet/cli/stop_signal.hpp>
 #include <anomlet/cli/video_options.hpp>
 #include <anomlet/cli/weights_options.hpp>
-#include <anomlet/train/fit.hpp>
+#include <anomlet/data/score_manifest.hpp>
+#include <anomlet/io/progress.hpp>
+#include <anomlet/train/input_check.hpp>
+#include <anomlet/train/scoring.hpp>
 
 namespace anomlet::cli {
 
 class score_command {
  public:
   score_command(CLI::App& app, const train::family& models)
-      : command_(app.add_subcommand("score", "Score each snippet of some videos")) {
+      : command_(app.add_subcommand("score", "Score each snippet of some videos")), program_(models.name) {
     options_.add_to(*command_);
     command_->add_option("--out", out_, "the folder for <video>.npy: float32, one crop-averaged score a snippet")
         ->required();
+    add_overwrite(*command_, overwrite_);
+    videos_.with_labels = false;
     CLI::Option* list = videos_.add_to(*command_);
-    command_->add_option("files", files_, "feature files, in place of a list")->excludes(list);
+    command_->add_option("files", videos_.files, "feature files, in place of a list")->excludes(list);
     command_->add_flag("--details", details_, "also write what else the model says, as details/<trace>/<video>.npy");
     command_->add_flag("--live", live_, "give the scores that watch would")->excludes("--details");
+    command_
+        ->add_option("--frames-per-score", frames_per_score_,
+                     "the frames in a snippet, for evaluate to find in manifest.json")
+        ->check(CLI::Range(1, 1 << 20));
     command_->footer("Example:\n  " + models.name +
                      " score --weights run/model.safetensors --list test.list --out scores");
   }
@@ -24,49 +34,96 @@ class score_command {
   [[nodiscard]] bool chosen() const { return command_->parsed(); }
 
   [[nodiscard]] int run() const {
-    if (videos_.list.empty() && files_.empty()) throw CLI::RequiredError("--list or a feature file");
-    const std::vector<data::video> videos = distinct(videos_.open(files_));
+    if (videos_.list.empty() && videos_.files.empty()) throw CLI::RequiredError("--list or a feature file");
     const train::loaded_model detector = options_.load();
+    const std::vector<data::video> videos = distinct(videos_.open(detector.inputs));
+    const io::output_folder folder(out_);
+    io::output_guard guard(overwrite_);
+    guard.add_input(options_.weights);
+    videos_.add_inputs(guard, videos);
+    guard.check(out_ / data::score_manifest::file_name, "a manifest of scores", data::score_manifest::is_one);
     for (const data::video& video : videos) {
       train::require_width(video, detector.about.settings, options_.weights.string());
-      require_replaceable(score_file(video));
+      guard.check(out_ / file_of(video), "a file of scores that this command wrote",
+                  [](const io::path& file) { return io::is_own_npy(file); });
     }
+    data::score_manifest manifest(out_);
+    manifest.remove_if([&](const std::string& video) { return !std::filesystem::exists(out_ / (video + ".npy")); });
 
-    // Nothing is written until every video has scored, so a bad file leaves no partial set.
-    std::vector<train::traces> results;
+    // Nothing takes its place until all is written, so a bad file, a full disk or a signal leaves the folder as it was.
+    const std::vector<train::traces> results = score(detector, videos);
+    const data::score_manifest::origin made_by = origin_of(detector);
     index_t snippets = 0;
-    io::progress progress(stderr, "scoring video", 0, std::ssize(videos));
-    const auto show = [&](index_t done) { progress.update(done); };
-    auto watched =
-        live_ ? train::score_live(detector, videos, options_.for_session(), show) : std::vector<std::vector<float>>{};
-    for (const data::video& video : videos) {
-      results.push_back(live_ ? train::traces{{"score", {{video.length()}, std::move(watched[results.size()])}}}
-                              : train::score_video(*detector.net, video, details_));
-      snippets += video.length();
-      if (!live_) show(std::ssize(results));
-    }
+    stop_signal::start_catching();
     for (std::size_t i = 0; i < videos.size(); ++i) {
-      remove_old_details(videos[i]);
+      if (stop_signal::requested()) return stop_signal::status();
       for (const auto& [name, trace] : results[i]) {
-        const io::path file =
-            name == "score" ? score_file(videos[i]) : out_ / "details" / name / (videos[i].name + ".npy");
-        io::make_folder(file.parent_path());
-        io::write_npy(file, trace.values, trace.extents);
+        if (name != "score")
+          guard.check(out_ / file_of(videos[i], name), "a trace that this command wrote", is_own_trace);
+        io::write_npy(folder.staged(file_of(videos[i], name)), trace.values, trace.extents);
       }
+      manifest.add(videos[i].name, results[i].at("score").values, made_by);
+      snippets += videos[i].length();
     }
+    io::atomic_file listed(folder.staged(data::score_manifest::file_name));
+    listed.write(manifest.text());
+    listed.commit(io::durability::survives_kill);
+    folder.commit(old_traces(videos));
+
+    if (const index_t others = manifest.count_others(made_by); others > 0)
+      say(out_.string(), ": it also holds ", others,
+          " videos from another model or settings, which evaluate will not mix with these");
     options_.common.print({{"out", out_.string()}, {"videos", videos.size()}, {"snippets", snippets}});
     return 0;
   }
 
  private:
-  [[nodiscard]] io::path score_file(const data::video& video) const { return out_ / (video.name + ".npy"); }
+  static io::path file_of(const data::video& video, const std::string& trace = "score") {
+    return (trace == "score" ? io::path() : io::path("details") / trace) / (video.name + ".npy");
+  }
+
+  static bool is_own_trace(const io::path& file) { return io::is_own_npy(file, 2); }
+
+  [[nodiscard]] std::vector<train::traces> score(const train::loaded_model& detector,
+                                                 const std::vector<data::video>& videos) const {
+    train::input_check check(videos_.no_input_checks ? std::nullopt : detector.inputs, videos_.tables.options());
+    std::vector<train::traces> results;
+    io::progress progress(stderr, "scoring video", 0, std::ssize(videos));
+    if (live_) {
+      const auto show = [&](index_t done) { progress.update(done); };
+      for (std::vector<float>& scores :
+           train::score_live(detector, videos, options_.for_session(), show, std::ref(check)))
+        results.push_back({{"score", {{std::ssize(scores)}, std::move(scores)}}});
+    }
+    while (results.size() < videos.size()) {
+      results.push_back(train::score_video(*detector.net, videos[results.size()], details_, std::ref(check)));
+      progress.update(std::ssize(results));
+    }
+    check.finish();
+    return results;
+  }
+
+  [[nodiscard]] data::score_manifest::origin origin_of(const train::loaded_model& detector) const {
+    const bool slides = live_ && !detector.about.settings.reach().limited();
+    return {
+        message(program_, ' ', io::printable(detector.about.recipe),
+                slides ? message(", live with a window of ", train::window_for(detector, options_.for_session())) : ""),
+        detector.fingerprint, frames_per_score_};
+  }
 
   /// They belong to the scores that are being replaced, and a report would draw them beside the new ones.
-  void remove_old_details(const data::video& video) const {
-    if (!std::filesystem::exists(score_file(video)) || !std::filesystem::is_directory(out_ / "details")) return;
-    for (const auto& trace : std::filesystem::directory_iterator(out_ / "details")) {
-      if (trace.is_directory()) std::filesystem::remove(trace.path() / (video.name + ".npy"));
+  [[nodiscard]] std::vector<io::path> old_traces(const std::vector<data::video>& videos) const {
+    std::vector<io::path> found;
+    std::error_code missing;
+    for (const io::path& trace : std::filesystem::directory_iterator(out_ / "details", missing)) {
+      for (const data::video& video : videos) {
+        const io::path name = file_of(video, trace.filename().string());
+        if (std::filesystem::is_regular_file(out_ / name, missing) &&
+            io::output_guard::recognises(is_own_trace, out_ / name))
+          found.push_back(name);
+      }
     }
+    return found;
   }
 
   /// Drops repeats of a file, and refuses different files whose scores would share a name.
@@ -81,20 +138,13 @@ class score_command {
     return videos;
   }
 
-  /// Scores take their video's name, so an --out that holds features or frame labels would lose them.
-  static void require_replaceable(const io::path& file) {
-    if (!std::filesystem::exists(file)) return;
-    std::ifstream in = io::open(file);
-    const io::npy_header header = io::read_npy_header(in, file.string());
-    require(header.extents.size() == 1 && header.type.kind == 'f' && header.type.bytes == 4, file.string(),
-            ": this is not an earlier score file, so it will not be replaced; give another --out");
-  }
-
   CLI::App* command_;
+  std::string program_;
   video_options videos_;
   weights_options options_;
   io::path out_;
-  std::vector<std::string> files_;
+  std::optional<index_t> frames_per_score_;
+  bool overwrite_ = false;
   bool live_ = false;
   bool details_ = false;
 };

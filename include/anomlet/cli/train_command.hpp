@@ -1,11 +1,13 @@
 #pragma once
 
 #include <anomlet/cli/backend_options.hpp>
+#include <anomlet/cli/run_options.hpp>
 #include <anomlet/cli/setting_options.hpp>
+#include <anomlet/cli/stop_signal.hpp>
 #include <anomlet/cli/video_options.hpp>
+#include <anomlet/data/video_labels.hpp>
 #include <anomlet/report/training.hpp>
 #include <anomlet/train/fit.hpp>
-#include <csignal>
 
 namespace anomlet::cli {
 
@@ -14,15 +16,12 @@ class train_command {
   train_command(CLI::App& app, const train::family& models)
       : command_(app.add_subcommand("train", "Train on videos that are labelled only as a whole")) {
     videos_.add_to(*command_)->required();
-    command_->add_option("--out", request_.out, "the run's folder: model.safetensors, log.csv and a checkpoint")
-        ->required();
+    command_->add_option("--out", out_, "the run's folder: model.safetensors, log.csv and a checkpoint")->required();
     std::string recipes = "which composition to train:";
     for (const train::recipe& each : models.recipes) recipes += "\n  " + each.name + ": " + each.summary;
     command_->add_option("--recipe", request_.recipe, recipes + "\nthe default is " + models.recipes.front().name);
     command_->add_option("--init", request_.init, "start from these weights");
-    CLI::Option* resume =
-        command_->add_flag("--resume", request_.resume, "continue the run in --out, with its own settings");
-    command_->add_flag("--overwrite", request_.overwrite, "replace the run in --out")->excludes(resume);
+    add_run_options(*command_, earlier_);
     command_
         ->add_option("--abnormal-first", abnormal_first_,
                      "for a list with no labels: its first N videos are the abnormal ones")
@@ -44,21 +43,27 @@ class train_command {
 
   [[nodiscard]] int run() const {
     const train::family models = backend_.family();
-    train::labelled_videos list{videos_.list, videos_.open(), {}};
-    list.abnormal =
-        data::video_labels(list.videos, abnormal_first_ > 0 ? std::optional(abnormal_first_) : std::nullopt);
+    io::output_guard inputs;
+    videos_.add_inputs(inputs);
+    train::run_folder folder(out_, earlier_, inputs);
+    train::labelled_videos list{videos_.list, videos_.open(), {}, videos_.separate_files};
+    list.abnormal = data::video_labels(list.videos, abnormal_first_, videos_.list, videos_.tables.options());
+    // From the first step on, a signal waits for a checkpoint.
+    const auto stop_requested = [caught = false]() mutable {
+      if (!std::exchange(caught, true)) stop_signal::start_catching();
+      return stop_signal::requested();
+    };
     train::environment with{.threads = common_.threads, .stop_requested = stop_requested};
     if (cache_mib_ >= 0) with.cache_bytes = cache_mib_ << 20U;
-    const auto [state, loss, interrupted] = train::fit(models, request_, std::move(list), with);
+    const auto [state, loss, interrupted] = train::fit(models, request_, folder, std::move(list), with);
     if (interrupted) {
-      std::cerr << models.name << ": stopped after step " << state.step << "; add --resume to continue\n";
-      return 128 + caught_signal;
+      say(models.name, ": stopped after step ", state.step, "; add --resume to continue");
+      return stop_signal::status();
     }
-    if (loss) {
-      const std::string curves = report::loss_curves(request_.out / "log.csv");
-      io::write_text(request_.out / "training.html", report::page(models.name, message(state.step, " steps."), curves));
-    }
-    nlohmann::ordered_json result{{"weights", (request_.out / "model.safetensors").string()}, {"steps", state.step}};
+    if (std::filesystem::exists(folder.log()))
+      io::write_text(folder.page(),
+                     report::page(models.name, message(state.step, " steps."), report::loss_curves(folder.log())));
+    nlohmann::ordered_json result{{"weights", folder.weights().string()}, {"steps", state.step}};
     if (loss) result["loss"] = *loss;
     if (state.best_step > 0) {
       result["best_step"] = state.best_step;
@@ -69,24 +74,14 @@ class train_command {
   }
 
  private:
-  /// From the first step on, a first Ctrl-C or SIGTERM waits for a checkpoint. A second one ends the program at once.
-  static bool stop_requested() {
-    [[maybe_unused]] static const bool installed = [] {
-      struct sigaction action {};
-      action.sa_handler = [](int number) { caught_signal = number; };
-      action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-      return sigaction(SIGINT, &action, nullptr) == 0 && sigaction(SIGTERM, &action, nullptr) == 0;
-    }();
-    return caught_signal != 0;
-  }
-
-  inline static volatile std::sig_atomic_t caught_signal = 0;
   CLI::App* command_;
   video_options videos_;
   backend_options backend_;
   common_options common_;
   train::run_request request_;
-  index_t abnormal_first_ = 0;
+  io::path out_;
+  train::earlier_run earlier_ = train::earlier_run::refuse;
+  std::optional<index_t> abnormal_first_;
   index_t cache_mib_ = -1;
 };
 

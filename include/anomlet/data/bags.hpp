@@ -2,22 +2,12 @@
 
 #include <anomlet/core/bag_source.hpp>
 #include <anomlet/core/random.hpp>
+#include <anomlet/data/fingerprint.hpp>
 #include <anomlet/data/resample.hpp>
 #include <anomlet/data/video.hpp>
 #include <functional>
 
 namespace anomlet::data {
-
-/// A hash that is the same in every build, to recognise data again.
-inline std::uint64_t fingerprint(std::span<const float> values, std::uint64_t seed = 0) {
-  std::array<std::uint64_t, 8> sums{};  // independent chains, for speed
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    std::uint64_t& sum = sums[i % sums.size()];
-    sum = std::rotl((sum ^ std::bit_cast<std::uint32_t>(values[i])) * 0x9E3779B97F4A7C15ULL, 29);
-  }
-  for (const std::uint64_t sum : sums) seed = random::branch(seed, sum);
-  return seed;
-}
 
 /// The numbers that some things have once each is split into `parts`.
 inline std::vector<index_t> expanded(const std::vector<index_t>& wholes, index_t parts) {
@@ -47,8 +37,9 @@ inline index_t usual_clip_length(const std::vector<video>& videos) {
 /// Each video has the same number of bags, so that drawing a bag favours no video. A short one's are repeats.
 class video_bags final : public bag_source {
  public:
+  /// `on_read` gets each video's number, from 0, with the snippets of its first crop.
   video_bags(std::vector<video> videos, index_t segments, index_t cache_bytes,
-             const std::function<void(index_t)>& on_progress = {}, fitting how = fitting::pooled)
+             const std::function<void(index_t, view<const float>)>& on_read = {}, fitting how = fitting::pooled)
       : videos_(std::move(videos)), how_(how) {
     require(!videos_.empty() && segments > 0, "video_bags: it needs a video and at least one segment");
     const video& first = videos_.front();
@@ -67,12 +58,11 @@ class video_bags final : public bag_source {
     std::vector<float> made;
     for (index_t number = 0; number < std::ssize(videos_); ++number) {
       made.resize(static_cast<std::size_t>(clips_in(number) * shape_.size()));
-      load({number, 0}, clips_in(number), made.data());
+      load({number, 0}, clips_in(number), made.data(), on_read);
       fingerprint_ = data::fingerprint(made, fingerprint_);
       const index_t place = stored_at({number, 0});
       if (place < kept)
         std::copy_n(made.data(), std::min(clips_in(number), kept - place) * shape_.size(), &cache_(place, 0));
-      if (on_progress) on_progress(number + 1);
     }
   }
 
@@ -137,9 +127,11 @@ class video_bags final : public bag_source {
   }
 
   /// `count` clips from `first` on, with one read of the video.
-  void load(clip first, index_t count, float* into) const {
+  void load(clip first, index_t count, float* into,
+            const std::function<void(index_t, view<const float>)>& on_read = {}) const {
     videos_.at(static_cast<std::size_t>(first.video))
         .for_each_crop_group([&](index_t crop, const xt::xtensor<float, 3>& features) {
+          if (on_read && crop == 0) on_read(first.video, first_crop_of(features));
           for (index_t i = 0; i < count; ++i)
             cut(features, {first.video, first.number + i}, into + i * shape_.size() + crop * shape_.span(1, 3));
         });

@@ -14,9 +14,11 @@ struct entry_group {
 
 /// Groups files that hold one crop each, in order of first appearance.
 ///
-/// `x__0`, `x__1`, ... are always crops of `x`, and so is `x` itself. `x_0`, `x_1`, ... could be separate videos, so
-/// they count as crops only when they are exactly 5 or 10, numbered from 0, and `could_be_crops` agrees.
-std::vector<entry_group> group_crop_files(const std::vector<list_entry>& entries, const auto& could_be_crops) {
+/// `x__0`, `x__1`, ... are crops of `x`, and so is `x` itself. `x_0`, `x_1`, ... could be separate videos, so they
+/// count as crops only when they are exactly 5 or 10, numbered from 0, and `could_be_crops` agrees. With `separate`, no
+/// file is a crop.
+std::vector<entry_group> group_crop_files(const std::vector<list_entry>& entries, const auto& could_be_crops,
+                                          bool separate = false) {
   using key = std::pair<std::string, std::string>;  // folder and name
   struct family {
     std::vector<std::size_t> members;
@@ -27,14 +29,14 @@ std::vector<entry_group> group_crop_files(const std::vector<list_entry>& entries
   std::vector<numbered_name> names;
   std::map<key, family> families;
   names.reserve(entries.size());
-  for (const list_entry& entry : entries) names.push_back(split_number(stem_of(entry.written)));
+  for (const list_entry& entry : entries) names.push_back(split_number(video_name(entry.written)));
   const auto join = [&](std::size_t i, const std::string& name, int number) {
     family& of = families[{folder(i), name}];
     of.members.push_back(i);
     of.numbers.insert(number);
   };
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    join(i, stem_of(entries[i].written), 0);
+    join(i, video_name(entries[i].written), 0);
     if (names[i].underscores == 1) join(i, names[i].base, names[i].number);
   }
   const auto has_crop_suffix = [&](std::size_t i) {
@@ -49,7 +51,7 @@ std::vector<entry_group> group_crop_files(const std::vector<list_entry>& entries
   std::vector<entry_group> groups;
   std::map<key, std::size_t> open_group;
   for (std::size_t i = 0; i < entries.size(); ++i) {
-    if (!has_crop_suffix(i)) names[i] = {stem_of(entries[i].written)};
+    if (separate || !has_crop_suffix(i)) names[i] = {video_name(entries[i].written)};
     const std::string& name = names[i].base;
     const auto [found, is_new] = open_group.try_emplace({folder(i), name}, groups.size());
     // A crop that comes again starts another copy of its video: lists repeat videos to weigh them.

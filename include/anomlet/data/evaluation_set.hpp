@@ -1,7 +1,9 @@
 #pragma once
 
-#include <anomlet/data/align.hpp>
+#include <anomlet/data/annotations.hpp>
 #include <anomlet/data/crop_files.hpp>
+#include <anomlet/data/joined_series.hpp>
+#include <anomlet/data/score_manifest.hpp>
 
 namespace anomlet::data {
 
@@ -11,125 +13,222 @@ struct truth_files {
   io::path annotations{};
   io::path list{};  // chooses the videos, and gives their order in a joined file
   data::coverage coverage{};
+  std::optional<double> fps{};  // for annotations in seconds
+  table_options table{};
 };
 
 struct evaluation_set {
   std::vector<metrics::timeline> videos;
-  std::vector<std::string> unscored;  // videos that have labels but no scores
-  bool joined = false;                // one series that may span many videos, so there are no figures by video
+  bool joined = false;  // one series that may span many videos, so there are no figures by video
 };
 
 namespace detail {
 
-/// The videos of a list, with crop files as one unless each has scores of its own.
-inline std::vector<std::string> listed_videos(const io::path& list, const series_set& scores) {
-  const std::vector<list_entry> entries = read_list(list);
-  const auto could_be_crops = [&](const auto& members) {
-    return !scores.contains(stem_of(entries[members.back()].written));
-  };
-  std::vector<std::string> names;
-  std::set<std::string> seen;
-  for (const entry_group& group : group_crop_files(entries, could_be_crops)) {
-    require(seen.insert(group.name).second, entries[group.members.front()].place, ": ", group.name, " is listed twice");
-    names.push_back(group.name);
+class evaluation_reader {
+ public:
+  evaluation_reader(const io::path& scores_place, const truth_files& files)
+      : place_(scores_place),
+        files_(&files),
+        how_(files.coverage),
+        truth_source_((files.annotations.empty() ? files.labels : files.annotations).string()),
+        scores_(read_series(scores_place, series_kind::scores, files.table)) {}
+
+  evaluation_set read() && {
+    if (!files_->list.empty()) read_listed_videos();
+    if (std::filesystem::is_directory(place_)) verify_folder();
+    files_->annotations.empty() ? read_masks() : read_events();
+    if (scores_.contains("")) scores_ = split_scores(scores_.at(""), names_, truth_, how_);
+
+    std::vector<scored_video> videos;
+    for (const std::string& name : names_) videos.push_back({name, std::move(scores_of(name)), take_labels(name)});
+    require_no_contradiction(videos);
+    if (files_->list.empty()) report_unscored();
+    return {align(std::move(videos), how_, files_->table), joined_};
   }
-  return names;
-}
 
-/// Cuts a joined series into pieces of the given lengths. The last may come out short.
-inline series_set cut(const series& joined, const std::vector<std::string>& names,
-                      const std::vector<index_t>& lengths) {
-  series_set pieces;
-  auto first = joined.values.begin();
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    const auto last = first + std::min(lengths[i], joined.values.end() - first);
-    pieces[names[i]] = {{std::exchange(first, last), last}, joined.source};
-  }
-  return pieces;
-}
-
-inline const series& scores_of(const std::string& name, const series_set& scores, const io::path& place) {
-  require(scores.contains(name), place.string(), ": it has no scores for ", name, ", which the list names");
-  return scores.at(name);
-}
-
-inline series_set split_labels(const series& joined, const std::vector<std::string>& names, const series_set& scores,
-                               const io::path& scores_place, const coverage& how) {
-  require(!how.stretch, joined.source, ": --stretch needs each video's frame count, which a joined file does not give");
-  std::vector<index_t> lengths;
-  index_t total = 0;
-  for (const std::string& name : names)
-    total += lengths.emplace_back(std::ssize(scores_of(name, scores, scores_place).values));
-  how.require_match(message("the ", names.size(), " listed videos"), total, std::ssize(joined.values), joined.source);
-  for (index_t& length : lengths) length *= how.step(total, std::ssize(joined.values));
-  return cut(joined, names, lengths);
-}
-
-/// Joined scores can be cut only if every video rounds its frames to snippets the same way.
-inline series_set split_scores(const series& joined, const std::vector<std::string>& names, const annotations& truth,
-                               const coverage& how) {
-  const index_t snippet = how.frames_per_score.value_or(coverage::usual_snippet);
-  for (const auto& [step, rounding] :
-       {std::pair<index_t, index_t>{how.frames_per_score.value_or(1), 0}, {snippet, 0}, {snippet, snippet - 1}}) {
-    std::vector<index_t> lengths;
-    index_t total = 0;
-    for (const std::string& name : names) {
-      const auto frames = truth.contains(name) ? truth.at(name).frames : std::nullopt;
-      if (!frames) fail(joined.source, ": cutting it into videos needs the frame count of ", name);
-      total += lengths.emplace_back((*frames + rounding) / step);
+ private:
+  /// Crop files are one video, unless each has scores of its own.
+  void read_listed_videos() {
+    list_options options{.table = files_->table};
+    options.table.columns.clear();  // they are the scores' and frame labels'
+    options.table.normal_labels.clear();
+    std::vector<list_entry> entries;
+    try {
+      entries = read_list(files_->list, options);
+    } catch (const error& unclear) {  // only the order is needed
+      options.with_labels = false;
+      entries = read_list(files_->list, options);
+      options.table.note("", "the list's labels are not compared with the frames': ", unclear.what());
     }
-    if (total == std::ssize(joined.values)) return cut(joined, names, lengths);
+    const auto has_scores = [&](const list_entry& entry) { return scores_.contains(video_name(entry.written)); };
+    const auto could_be_crops = [&](const auto& members) { return !has_scores(entries[members.back()]); };
+    for (const entry_group& group :
+         group_crop_files(entries, could_be_crops, std::ranges::all_of(entries, has_scores))) {
+      const list_entry& first = entries[group.members.front()];
+      require(listed_.try_emplace(group.name, first).second, first.place, ": ", group.name, " is listed twice");
+      names_.push_back(group.name);
+    }
   }
-  fail(joined.source, ": its ", joined.values.size(), " scores do not add up to the frames of the ", names.size(),
-       " listed videos; give a score file for each video");
-}
 
-inline void name_lone_series(series_set& set, const std::string& name) {
-  if (auto lone = set.extract("")) set[name] = std::move(lone.mapped());
-}
+  void verify_folder() {
+    std::vector<std::string> all;
+    for (const auto& [name, values] : scores_) all.push_back(name);
+    const std::optional<index_t> step =
+        score_manifest(place_).verify(scores_, names_.empty() ? all : names_, names_.empty());
+    if (!step) return;
+    require(!how_.stretch && how_.frames_per_score.value_or(*step) == step, place_.string(),
+            ": its manifest says that a score covers ", *step,
+            " frames, which --frames-per-score and --stretch cannot change");
+    how_.frames_per_score = step;
+  }
+
+  /// Without a list, the videos are those with scores. A file of scores that names none is named for one.
+  void choose_videos() {
+    if (auto lone = names_.size() <= 1 ? scores_.extract("") : series_set::node_type{})
+      scores_[names_.empty() ? video_name(place_.filename().string()) : names_.front()] = std::move(lone.mapped());
+    if (!names_.empty()) return;
+    for (const auto& [name, values] : scores_) names_.push_back(name);
+  }
+
+  void read_events() {
+    truth_ = read_annotations(files_->annotations, files_->table, files_->fps);
+    choose_videos();
+  }
+
+  void read_masks() {
+    series_set masks = read_series(files_->labels, series_kind::labels, files_->table);
+    if (masks.contains("") && scores_.contains("")) {
+      names_ = {video_name(place_.filename().string())};
+      joined_ = names_.front() != video_name(files_->labels.filename().string());
+      if (joined_) listed_.clear();
+    }
+    require(!masks.contains("") || !names_.empty() || scores_.size() == 1, truth_source_,
+            ": this is one joined file for ", scores_.size(), " videos; give --list for their order");
+    choose_videos();
+    if (auto lone = masks.extract(""); lone && names_.size() == 1) {
+      masks[names_.front()] = std::move(lone.mapped());
+    } else if (lone) {
+      std::vector<index_t> counts;
+      for (const std::string& name : names_) counts.push_back(std::ssize(scores_of(name).values));
+      masks = split_labels(lone.mapped(), names_, counts, how_);
+    }
+    for (const auto& [name, mask] : masks) {
+      frame_labels& labels = truth_[name] = labels_from_mask(mask.values, mask.source);
+      if (mask.indexed_by == role::frame) labels.first_frame = first_frame_of(name, mask);
+    }
+    require_no_stray_header(masks);
+  }
+
+  [[nodiscard]] index_t first_frame_of(const std::string& name, const series& mask) const {
+    const auto scores = scores_.find(name);
+    const bool both_have_frames = scores != scores_.end() && scores->second.indexed_by == role::frame;
+    require(mask.spacing.step <= 1 && (mask.spacing.first <= 1 || both_have_frames), mask.source, ": the labels of ",
+            name, " should be of every frame from 0 or 1 on, but they start at ", mask.spacing.first, " and are ",
+            mask.spacing.step, " apart");
+    return std::llround(mask.spacing.first);
+  }
+
+  /// pandas heads a column of labels with 0, which would make each of them one frame late.
+  void require_no_stray_header(const series_set& masks) const {
+    const auto is_one_too_long = [&](const auto& each) {
+      const auto scores = scores_.find(each.first);
+      if (scores == scores_.end() || each.second.doubt == header_doubt::none) return false;
+      const index_t frames = std::ssize(each.second.values) - 1 - how_.offset.value_or(0);
+      const index_t count = std::ssize(scores->second.values);
+      return frames == count * how_.frames_per_score.value_or(frames == count ? 1 : coverage::usual_snippet);
+    };
+    require(!std::ranges::all_of(masks, is_one_too_long), masks.begin()->second.source,
+            ": it has one label too many, so its first line, 0, could be the header that pandas writes; write it as "
+            "0.0, or as the name label");
+  }
+
+  series& scores_of(const std::string& name) {
+    require(scores_.contains(name), place_.string(), ": it has no scores for ", name, ", which the list names");
+    return scores_.at(name);
+  }
+
+  /// What the list says of a video, or failing that, its name.
+  [[nodiscard]] std::optional<bool> said_abnormal(const std::string& name) const {
+    const auto entry = listed_.find(name);
+    if (entry != listed_.end() && entry->second.abnormal) return entry->second.abnormal;
+    return joined_ ? std::nullopt : named_abnormal(name);
+  }
+
+  frame_labels take_labels(const std::string& name) {
+    if (auto own = truth_.extract(name)) return std::move(own.mapped());
+    const std::string base = without_crop_suffix(name);
+    if (auto of_base = truth_.extract(base)) return crop_taken_.insert(base), std::move(of_base.mapped());
+    require(!crop_taken_.contains(base), place_.string(), ": it has scores for several crops of ", base,
+            "; average them into one file");
+    require(said_abnormal(name) == false, truth_source_, ": it has nothing for ", name,
+            ", and neither its name nor a label in --list says that it is normal");
+    return {.source = truth_source_};
+  }
+
+  void require_no_contradiction(const std::vector<scored_video>& videos) const {
+    const auto has_events = [](const scored_video& video) {
+      return std::ranges::any_of(video.labels.events, [](metrics::interval each) { return each.start < each.end; });
+    };
+    const auto family_of = [](const std::string& name) { return name.substr(0, name.find_first_of(io::digits)); };
+    // Where some videos are named as normal, one that is named like those with events should have some too.
+    std::set<std::string> abnormal_families;
+    if (std::ranges::any_of(names_, named_normal)) {
+      for (const scored_video& video : videos) {
+        if (has_events(video) && !family_of(video.name).empty()) abnormal_families.insert(family_of(video.name));
+      }
+    }
+    for (const scored_video& video : videos) {
+      const auto entry = listed_.find(video.name);
+      const bool is_listed = entry != listed_.end() && entry->second.abnormal;
+      const std::string& category = video.labels.category;
+      std::optional<bool> said = said_abnormal(video.name);
+      if (!is_listed && !category.empty() && (!said || !has_events(video))) {
+        said = has_events(video) || (named_abnormal(category).value_or(false) && !named_normal(video.name));
+      } else if (!said && !has_events(video) && !files_->labels.empty() &&
+                 abnormal_families.contains(family_of(video.name))) {
+        said = true;
+      }
+      if (!said || said == has_events(video) || (!is_listed && *said && videos.size() == 1)) continue;
+      fail(video.labels.source, ": it gives ", video.name,
+           has_events(video) ? " abnormal frames" : " no abnormal frame", ", but ",
+           is_listed ? entry->second.place : "its name or class", " says that it is ", *said ? "abnormal" : "normal",
+           is_listed ? "; correct one of them" : "; correct the labels, or give the video's own label in a --list");
+    }
+  }
+
+  /// A labelled video without scores is left out, unless it looks like another spelling of one that has them.
+  void report_unscored() const {
+    if (truth_.empty()) return;
+    std::map<std::string, std::string> scored;
+    const auto loosely = [](const std::string& name) { return io::casefold(video_name(io::trim(name, " .*`"))); };
+    for (const std::string& name : names_) scored[loosely(name)] = name;
+    for (const auto& [name, labels] : truth_) {
+      const auto twin = scored.find(loosely(name));
+      if (twin != scored.end())
+        fail(labels.source, ": ", io::excerpt(name), " has no scores, but ", io::excerpt(twin->second),
+             " does; spell them alike");
+    }
+    files_->table.note(truth_source_, truth_.size(), " labelled videos have no scores and are left out, such as ",
+                       truth_.begin()->first);
+  }
+
+  io::path place_;
+  const truth_files* files_;
+  coverage how_;
+  std::string truth_source_;
+  series_set scores_;
+  std::vector<std::string> names_;  // of the videos to evaluate
+  std::map<std::string, list_entry> listed_;
+  annotations truth_;  // a video's leave it as they are taken
+  std::set<std::string> crop_taken_;
+  bool joined_ = false;
+};
 
 }  // namespace detail
 
 /// Matches scores to labels by video name. Either may be a folder of files, a table, or one joined series.
 inline evaluation_set read_evaluation_set(const io::path& scores_place, const truth_files& files) {
-  const bool annotated = !files.annotations.empty();
-  series_set scores = read_series(scores_place, series_kind::scores);
-  series_set masks = annotated ? series_set{} : read_series(files.labels, series_kind::labels);
-  std::vector<std::string> names =
-      files.list.empty() ? std::vector<std::string>{} : detail::listed_videos(files.list, scores);
-  const std::string lone_name = stem_of(scores_place.filename().string());
-
-  evaluation_set set;
-  if (masks.contains("") && scores.contains("")) {
-    set.joined = lone_name != stem_of(files.labels.filename().string());
-    names = {lone_name};
-  }
-  if (names.size() <= 1) detail::name_lone_series(scores, names.empty() ? lone_name : names.front());
-  if (names.empty()) {
-    require(!masks.contains("") || scores.size() == 1, files.labels.string(), ": this is one joined file for ",
-            scores.size(), " videos; give --list for their order");
-    for (const auto& [name, values] : scores) names.push_back(name);
-  }
-  if (names.size() == 1) detail::name_lone_series(masks, names.front());
-  if (masks.contains("")) masks = detail::split_labels(masks.at(""), names, scores, scores_place, files.coverage);
-
-  annotations truth =
-      annotated ? parse_annotations(io::read_text(files.annotations), files.annotations.string()) : annotations{};
-  for (const auto& [name, mask] : masks) truth[name] = labels_from_mask(mask.values, mask.source);
-  if (scores.contains("")) scores = detail::split_scores(scores.at(""), names, truth, files.coverage);
-
-  const std::string truth_source = (annotated ? files.annotations : files.labels).string();
-  for (const std::string& name : names) {
-    const auto labels = truth.extract(name);
-    require(labels || (annotated && named_normal(name)), truth_source, ": it has nothing for ", name,
-            annotated ? ", whose name does not say that it is normal" : "");
-    set.videos.push_back(align(name, detail::scores_of(name, scores, scores_place),
-                               labels ? labels.mapped() : frame_labels{.source = truth_source}, files.coverage));
-  }
-  if (files.list.empty()) {
-    for (const auto& [name, labels] : truth) set.unscored.push_back(name);
-  }
-  return set;
+  return detail::evaluation_reader(scores_place, files).read();
 }
 
 }  // namespace anomlet::data

@@ -1,162 +1,145 @@
 #pragma once
 
-#include <anomlet/data/event_columns.hpp>
-#include <anomlet/data/event_dates.hpp>
+#include <anomlet/data/event_times.hpp>
 #include <anomlet/io/npy.hpp>
 #include <anomlet/stream/node_names.hpp>
 #include <memory>
-#include <numeric>
 
 namespace anomlet::data {
-
-struct event_options {
-  std::string columns{};              // a role for each column, in place of the header's
-  std::optional<date_order> dates{};  // for dates such as 01/02/2024, where no row of the file settles it
-  bool drop_bad_rows = false;
-};
 
 /// The events of a file. It cannot be copied, since they point into its features.
 struct event_file {
   std::string source;
-  std::vector<stream::event> events;  // sorted stably by time
-  std::vector<index_t> rows;          // each one's place among the file's events
+  std::vector<stream::event> events{};  // sorted stably by time
+  std::vector<index_t> rows{};          // each one's place among the file's events
   std::unique_ptr<std::vector<float>> features = std::make_unique<std::vector<float>>();
   index_t feature_width = 0;
-  index_t nodes = 0;
+  stream::node_names nodes{};
   bool labelled = false;
+  bool has_dates = false;  // so times are seconds since 1970
   index_t dropped = 0;
-  std::string first_dropped;  // the reason
-  std::string unused_columns;
+  event_columns columns;
 };
+
+/// The name of a node, as a file or a live stream writes its id. `other_side` is for the items of a two-sided graph.
+inline std::string node_name(std::string_view id, bool other_side) {
+  // pandas writes a column of whole numbers as 7.0 once it has held a gap.
+  if (id.ends_with(".0") && io::all_digits(id.substr(0, id.size() - 2))) id.remove_suffix(2);
+  return (other_side ? "\n" : "") + io::nfc(id);
+}
+
+/// Whether a value can be an event's feature.
+inline bool is_feature_value(double value) { return std::abs(value) <= 1e15; }
 
 namespace detail {
 
 class event_reader {
  public:
-  event_reader(const io::path& file, event_options options) : options_(std::move(options)), file_(file) {
-    read_.source = file.string();
-  }
+  event_reader(std::istream& in, const io::path& file, const event_options& options)
+      : options_(&options),
+        file_(file),
+        rows_(in, file.string(), event_table(), options.table),
+        read_{.source = file.string(), .columns = find_event_columns(rows_, options)},
+        columns_(&read_.columns),
+        times_(rows_, read_.columns, options) {}
 
   event_file read() && {
-    std::ifstream in = io::open(file_);
-    const auto extension = io::lower(file_.extension().string());
-    require(extension != ".zip" && extension != ".gz", read_.source, ": unpack this archive first");
-    io::for_each_line(in, read_.source, [this](const io::text_line& line) {
-      if (is_comment(line.text)) return;
-      if (!columns_.roles.empty()) return add(line);
-      opening_.emplace_back(line.text);
-      opening_numbers_.push_back(line.number);
-      if (opening_.size() == 256) start();
-    });
-    if (columns_.roles.empty()) start();
-    require(!words_as_labels_ || normal_words_ > 0, read_.source,
-            ": no label is one that means normal: 0, -, normal, benign, false or no");
-    if (const auto [count, reason] = dates_.settle(options_.dates, read_.events); count > 0) drop(count, reason);
+    rows_.announce();
+    read_.feature_width = std::ssize(columns_->features);
+    read_.has_dates = times_.are_dates();
+    rows_.for_each_row([this](const io::record& row) { add(row); });
+    if (const auto [count, reason] = times_.settle(read_.events); count > 0) drop(count, reason);
+    if (columns_->label) settle_labels();
+    if (!columns_->features_were_asked_for && options_->needs_labels) require_no_label_among_features();
     attach_features();
     sort();
-    read_.nodes = names_.size();
+    note_ids_that_differ_by_case();
+    if (read_.dropped > 0) rows_.options().note("", "left out ", read_.dropped, " rows; the first is ", first_dropped_);
     return std::move(read_);
   }
 
  private:
-  void start() {
-    columns_ = find_event_columns(opening_, options_.columns, read_.source);
-    read_.labelled = columns_.has(column::label);
-    read_.unused_columns = columns_.left_out;
-    read_.feature_width = std::ranges::count(columns_.roles, column::feature);
-    for (std::size_t i = columns_.first_row; i < opening_.size(); ++i)
-      add({read_.source, opening_numbers_[i], opening_[i]});
+  void add(const io::record& row) {
+    std::vector<float>& features = *read_.features;
+    const std::size_t before = features.size();
+    const auto refuse = [&](std::size_t column, const char* wanted) {
+      features.resize(before);
+      const std::string field =
+          row[column].empty() ? rows_.name_of(column) + " is empty"
+                              : message(io::excerpt(row[column]), " in ", rows_.name_of(column), " is not ", wanted);
+      drop(1, message(rows_.place(row), ": ", field));
+    };
+    if (row.fields.size() > columns_->width)
+      return drop(1, message(rows_.place(row), ": it has ", row.fields.size(), " columns, not ", columns_->width));
+    for (const std::size_t column : {columns_->source, columns_->target}) {
+      if (row[column].empty() || row[column] == "NaN" || row[column] == "nan") return refuse(column, "a node");
+    }
+    if (const std::optional<std::size_t> column = times_.read(row))
+      return refuse(*column, times_.are_dates() ? "a valid date or time" : "a time, as in the other rows");
+    for (const std::size_t column : columns_->features) {
+      const double value = rows_.number(row[column], row);
+      if (!is_feature_value(value))
+        return refuse(column, "a finite number within +-1e15 (--features chooses the columns)");
+      features.push_back(static_cast<float>(value));
+    }
+    if (columns_->feature_row) feature_rows_.push_back(rows_.number(row[*columns_->feature_row], row));
+    if (columns_->label)
+      label_numbers_.push_back(static_cast<std::uint16_t>(labels_.add(row[*columns_->label], rows_.place(row))));
+    const double time = times_.keep(read_.events.size(), row);
+    read_.events.push_back(
+        {node(row[columns_->source], false), node(row[columns_->target], columns_->two_sided), time});
   }
 
-  void add(const io::text_line& line) {
-    const std::size_t features_before = read_.features->size();
-    const std::string trouble = parse(line);
-    if (trouble.empty()) return;
-    read_.features->resize(features_before);
-    drop(1, message(line, ": ", trouble));
+  stream::node_t node(std::string_view id, bool other_side) {
+    const bool is_plain = !other_side && !id.ends_with(".0") && io::is_ascii(id);
+    return is_plain ? read_.nodes(id) : read_.nodes(node_name(id, other_side));
   }
 
   void drop(index_t count, const std::string& reason) {
-    require(options_.drop_bad_rows, reason, "; --drop-bad-rows leaves such rows out");
-    if (read_.dropped == 0) read_.first_dropped = reason;
+    require(options_->drop_bad_rows, reason, "; --drop-bad-rows leaves such rows out");
+    if (read_.dropped == 0) first_dropped_ = reason;
     read_.dropped += count;
   }
 
-  /// Returns what is wrong with the line, if anything.
-  std::string parse(const io::text_line& line) {
-    std::vector<std::string_view>& fields = fields_;
-    io::split_fields(line.text, columns_.separator, fields);
-    if (fields.size() > columns_.roles.size())
-      return message("it has ", fields.size(), " columns, not ", columns_.roles.size());
-    stream::event next;
-    bool is_date = false;
-    std::array<std::string_view, 2> ends;
-    std::optional<double> feature_row;
-
-    for (std::size_t i = 0; i < columns_.roles.size(); ++i) {
-      const column role = columns_.roles[i];
-      if (role == column::ignored) continue;
-      if (i >= fields.size() || fields[i].empty()) return message("column ", i + 1, " is empty");
-      const std::string_view field = fields[i];
-      const auto bad = [&](const char* wanted) {
-        return message(io::excerpt(field), " in column ", i + 1, " is not ", wanted);
-      };
-      if (role == column::source || role == column::target) {
-        if (field == "NaN" || field == "nan") return bad("a node");
-        ends[role == column::source ? 0 : 1] = field;
-      } else if (role == column::time) {
-        next.time = number(field);
-        is_date = !(std::abs(next.time) <= 1e19);
-        if (is_date && !dates_.read(field)) return bad("a time or a valid date");
-      } else if (role == column::label && (field == "0" || field == "1")) {
-        next.anomalous = field == "1";
-      } else if (role == column::label) {
-        const std::optional<bool> label = label_in(field);
-        if (!label) return bad(columns_.labels_are_numbers ? "0 or 1" : "a label");
-        next.anomalous = *label;
-      } else if (const double value = number(field); !(std::abs(value) <= stream::largest_feature)) {
-        return bad("a finite number within +-1e15");
-      } else if (role == column::feature) {
-        read_.features->push_back(static_cast<float>(value));
-      } else {
-        feature_row = value;
+  void settle_labels() {
+    try {
+      labels_.settle(read_.source, options_->table,
+                     {.column = columns_->names.empty() ? "" : columns_->names[*columns_->label]});
+      for (std::size_t i = 0; i < label_numbers_.size(); ++i) {
+        const std::optional<bool> abnormal = labels_.abnormal(label_numbers_[i]);
+        read_.events[i].anomalous = abnormal.value_or(false);
+        if (abnormal || std::isnan(read_.events[i].time)) continue;
+        require(options_->needs_labels, labels_.problem(label_numbers_[i]));
+        drop(1, labels_.problem(label_numbers_[i]) + "; --label none does without labels");
+        read_.events[i].time = std::nan("");
       }
+      read_.labelled = true;
+    } catch (const error& unclear) {
+      if (options_->needs_labels) throw;
+      for (stream::event& each : read_.events) each.anomalous = false;
+      rows_.options().note("", "the labels are not used: ", unclear.what());
     }
-    next.source = node(ends[0], false);
-    next.target = node(ends[1], columns_.two_sided);
-    if (is_date) next.time = dates_.keep(read_.events.size(), line);
-    if (feature_row) feature_rows_.push_back(*feature_row);
-    read_.events.push_back(next);
-    return {};
   }
 
-  /// NaN if it is none. Where commas separate the columns, one within a number groups its digits.
-  [[nodiscard]] double number(std::string_view field) const {
-    return columns_.separator == ',' ? io::plain_number(field) : io::parse_number(field).value_or(std::nan(""));
-  }
-
-  std::optional<bool> label_in(std::string_view field) {
-    if (field != "-") {
-      if (const std::optional<double> value = io::parse_number(field)) {
-        return value == 0 || value == 1 ? std::optional(value == 1) : std::nullopt;
-      }
+  /// A column of only 0 and 1 may be the label under a name that we do not know, or a copy of it.
+  void require_no_label_among_features() const {
+    const std::size_t width = columns_->features.size();
+    for (std::size_t i = 0; i < width; ++i) {
+      std::array<std::array<index_t, 2>, 2> counts{};  // by value and by label
+      std::size_t row = 0;
+      for (float value = 0;
+           row < read_.events.size() && ((value = (*read_.features)[row * width + i]) == 0 || value == 1); ++row)
+        ++counts[value == 1 ? 1 : 0][read_.events[row].anomalous ? 1 : 0];
+      const std::size_t column = columns_->features[i];
+      if (row < read_.events.size() || counts[0][0] + counts[0][1] == 0 || counts[1][0] + counts[1][1] == 0) continue;
+      const bool named_feature =
+          !columns_->names.empty() && has_word_of(words_in(columns_->names[column]), " feature features feat ");
+      if (!columns_->label && !named_feature && !options_->table.columns.contains(role::label))
+        refuse_possible_label(rows_, column);
+      require(!columns_->label || row < 32 || (counts[0][1] + counts[1][0] > 0 && counts[0][0] + counts[1][1] > 0),
+              read_.source, ": ", rows_.name_of(column),
+              " is a copy of the label, or of its opposite; name the features with --features");
     }
-    if (columns_.labels_are_numbers) return std::nullopt;
-    const std::string word = io::lower(io::trim(field, "."));
-    const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
-      return std::ranges::count(words, word) > 0;
-    };
-    if (is_one_of({"", "?", "na", "n/a", "#n/a", "null", "none", "unknown"})) return std::nullopt;
-    const bool normal = is_one_of({"-", "normal", "benign", "false", "no", "n", "f"});
-    words_as_labels_ = true;
-    normal_words_ += normal ? 1 : 0;
-    return !normal;
-  }
-
-  stream::node_t node(std::string_view name, bool other_side) {
-    // pandas writes a column of whole numbers as 7.0 once it has held a gap.
-    if (name.ends_with(".0") && name.find_first_not_of("0123456789") == name.size() - 2) name.remove_suffix(2);
-    return other_side ? names_('\n' + std::string(name)) : names_(name);
   }
 
   /// TGN's and DyGLib's ml_x.csv has its features in ml_x.npy, at the rows that its `idx` column gives.
@@ -171,19 +154,22 @@ class event_reader {
         require(!header->fortran_order, beside.string(), ": save these features in C order");
         *read_.features = io::read_values<float>(in, *header, beside.string());
         read_.feature_width = header->extents[1];
+        rows_.options().note(read_.source, "its ", read_.feature_width, " features are from ", beside.string());
       } else {
         header.reset();
       }
     }
+    if (const io::path of_nodes = file_.parent_path() / (file_.stem().string() + "_node.npy");
+        std::filesystem::exists(of_nodes))
+      rows_.options().note(of_nodes.string(), "node features are not used");
     for (std::size_t i = 0; i < read_.events.size() && read_.feature_width > 0; ++i) {
       const double row = header ? feature_rows_[i] : static_cast<double>(i);
-      if (header && (row < 0 || row >= static_cast<double>(header->extents[0]) || row != std::floor(row))) {
+      if (header && !(row >= 0 && row < static_cast<double>(header->extents[0]) && row == std::floor(row)))
         fail(read_.source, ": an event has idx ", row, ", but ", beside.string(), " has ", header->extents[0], " rows");
-      }
       const std::span own(read_.features->data() + static_cast<index_t>(row) * read_.feature_width,
                           static_cast<std::size_t>(read_.feature_width));
       read_.events[i].features = own.data();
-      if (header && !std::ranges::all_of(own, [](float value) { return std::abs(value) <= stream::largest_feature; })) {
+      if (header && !std::ranges::all_of(own, is_feature_value)) {
         drop(1, message(beside.string(), ", row ", static_cast<index_t>(row),
                         ": a feature is not a finite number within +-1e15"));
         read_.events[i].time = std::nan("");
@@ -193,8 +179,8 @@ class event_reader {
 
   void sort() {
     std::vector<stream::event>& events = read_.events;
-    std::erase_if(events, [](const stream::event& each) { return each.time != each.time; });
-    require(!events.empty(), read_.source, ": it holds no events; ", read_.first_dropped);
+    std::erase_if(events, [](const stream::event& each) { return std::isnan(each.time); });
+    require(!events.empty(), read_.source, ": it holds no events; ", first_dropped_);
     read_.rows.resize(events.size());
     std::iota(read_.rows.begin(), read_.rows.end(), 0);
     if (std::ranges::is_sorted(events, {}, &stream::event::time)) return;
@@ -204,25 +190,39 @@ class event_reader {
     events = std::move(sorted);
   }
 
-  event_options options_;
+  /// Ids are exact, since some systems tell `aB` from `Ab`; but people who type them do not.
+  void note_ids_that_differ_by_case() const {
+    if (!rows_.options().on_note) return;
+    std::unordered_map<std::string, std::string> folded;
+    for (const std::string& name : read_.nodes.in_order()) {
+      if (io::all_digits(name)) continue;
+      const auto [twin, is_new] = folded.try_emplace(io::casefold(io::trim(name, " .")), name);
+      if (!is_new)
+        return rows_.options().note(read_.source, "ids are exact, so ", io::excerpt(twin->second), " and ",
+                                    io::excerpt(name), " are two nodes");
+    }
+  }
+
+  const event_options* options_;
   io::path file_;
+  table rows_;
   event_file read_;
-  std::vector<std::string> opening_;  // the lines that the columns are found from
-  std::vector<index_t> opening_numbers_;
-  event_columns columns_;
-  std::vector<std::string_view> fields_;  // of the latest line
-  stream::node_names names_;
+  const event_columns* columns_;
+  event_times times_;
+  label_set labels_;
+  std::vector<std::uint16_t> label_numbers_;
   std::vector<double> feature_rows_;
-  bool words_as_labels_ = false;
-  index_t normal_words_ = 0;
-  event_dates dates_;
+  std::string first_dropped_;  // the reason
 };
 
 }  // namespace detail
 
 /// Reads an edge list: docs/files.md gives the forms.
-inline event_file read_events(const io::path& file, event_options options = {}) {
-  return detail::event_reader(file, std::move(options)).read();
+inline event_file read_events(const io::path& file, const event_options& options = {}) {
+  std::ifstream in = io::open(file);
+  require(!io::is_listed(io::lower(file.extension().string()), " .zip .gz "), file.string(),
+          ": unpack this archive first");
+  return detail::event_reader(in, file, options).read();
 }
 
 }  // namespace anomlet::data

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <anomlet/data/number_table.hpp>
 #include <anomlet/io/npy.hpp>
-#include <anomlet/io/table.hpp>
 #include <array>
 
 namespace anomlet::data {
@@ -9,13 +9,18 @@ namespace anomlet::data {
 /// The first two axes of a three-axis feature file.
 enum class layout : std::uint8_t { time_crop, crop_time };
 
-/// One file of features: npy with two or three axes, or text with a snippet a line. Opening reads only its sizes.
+/// One file of features: npy with two or three axes, or a table with a snippet a row. Opening reads only its sizes.
 class feature_file {
  public:
-  explicit feature_file(io::path file) : file_(std::move(file)) {
-    if (is_text()) {
-      const io::number_table table = read_table(true);
+  explicit feature_file(io::path file, const table_options& options = {}) : file_(std::move(file)) {
+    const std::string extension = io::lower(file_.extension().string());
+    require(!io::is_listed(extension, " .mp4 .avi .mkv .mov .webm .mpg .mpeg .wmv .flv .m4v "), source(),
+            ": this is a video, but the models take features that were extracted from one");
+    if (io::is_listed(extension, " .txt .csv .tsv ")) {
+      const number_table table = read_number_table(file_, options, number_table::sizes_only);
       header_.extents = {table.rows, table.cols};
+      text_ = {options, table.names};
+      text_->options.on_note = {};  // it is read again
     } else {
       std::ifstream in = io::open(file_);
       header_ = io::read_npy_header(in, source());
@@ -35,13 +40,26 @@ class feature_file {
   [[nodiscard]] index_t crops() const { return has_crop_axis() ? extents()[order == layout::time_crop ? 1 : 0] : 1; }
   [[nodiscard]] index_t length() const { return extents()[has_crop_axis() && order == layout::crop_time ? 1 : 0]; }
   [[nodiscard]] index_t width() const { return extents().back(); }
+  /// The features' names, in the order that `read` gives them. It is empty unless the file is a table with a header.
+  [[nodiscard]] std::vector<std::string> names() const { return text_ ? text_->names : std::vector<std::string>{}; }
+
+  /// From now on, a table with a header gives these columns, in this order. `wanted_by` is for the message.
+  void select(const std::vector<std::string>& wanted, std::string_view wanted_by) {
+    if (names().empty() || wanted.empty()) return;
+    for (const std::string& name : wanted) {
+      require(std::ranges::count(text_->names, plain_name(name), plain_name) > 0, source(),
+              ": it has no feature named ", io::excerpt(name), ", as ", wanted_by, " has");
+    }
+    text_->names = wanted;
+    header_.extents[1] = std::ssize(wanted);
+  }
 
   /// Reads `count` crops from `first` on into out[count, length, width], and checks that every value is finite.
   void read(index_t first, index_t count, float* out) const {
     const std::span<float> values(out, static_cast<std::size_t>(count * length() * width()));
     prefer_huge_pages(out, values.size_bytes());
-    if (is_text()) {
-      const io::number_table table = read_table(false);
+    if (text_) {
+      const number_table table = read_number_table(file_, text_->options, number_table::whole, text_->names);
       require(table.values.size() == values.size(), source(), ": the file changed while it was in use");
       std::ranges::transform(table.values, out, [](double value) { return static_cast<float>(value); });
     } else if (read_npy(first, count, out)) {
@@ -62,10 +80,10 @@ class feature_file {
     index_t step;
   };
 
-  [[nodiscard]] bool is_text() const { return io::lower(file_.extension().string()) == ".txt"; }
-  [[nodiscard]] io::number_table read_table(bool sizes_only) const {
-    return io::parse_number_table(io::read_text(file_), source(), sizes_only);
-  }
+  struct text_form {
+    table_options options;
+    std::vector<std::string> names;
+  };
 
   /// Whether they are finite is cheapest to see while they are in the cache.
   bool read_finite(std::istream& in, std::span<float> into, std::string_view name) const {
@@ -117,6 +135,7 @@ class feature_file {
 
   io::path file_;
   io::npy_header header_;
+  std::optional<text_form> text_;
 };
 
 }  // namespace anomlet::data

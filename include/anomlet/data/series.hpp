@@ -1,15 +1,22 @@
 #pragma once
 
 #include <anomlet/data/names.hpp>
+#include <anomlet/data/row_order.hpp>
 #include <anomlet/io/npy.hpp>
-#include <map>
+#include <set>
 
 namespace anomlet::data {
+
+/// How likely it is that a series' first value, a lone 0, is really the header that pandas writes.
+enum class header_doubt : std::uint8_t { none, possible, likely };
 
 /// Scores or labels in time order.
 struct series {
   std::vector<double> values;
   std::string source;
+  std::optional<role> indexed_by{};  // `frame`, `snippet` or `time`, if a column gave each value's place
+  index_column::spacing spacing{};
+  header_doubt doubt = header_doubt::none;
 };
 
 /// By video name.
@@ -19,120 +26,195 @@ enum class series_kind : std::uint8_t { scores, labels };
 
 namespace detail {
 
-class series_parser {
+class series_reader {
  public:
-  series_parser(std::string_view source, series_kind kind) : source_(source), kind_(kind) {}
-
-  void read(const io::text_line& line) {
-    if (line.text.starts_with("# ")) return;
-    if (found_.empty() && read_heading(line)) return;
-    if (found_.empty() && !column_) separator_ = io::separator_of(line.text);
-    std::vector<std::string_view>& fields = fields_;
-    io::split_fields(line.text, separator_, fields);
-    if (column_) {
-      require(*column_ < fields.size() && fields.size() <= width_ && video_column_.value_or(0) < fields.size(), line,
-              ": it has ", fields.size(), " fields, but the header has ", width_);
-      require(!video_column_ || !fields[*video_column_].empty(), line, ": it names no video");
-      return add(video_column_ ? fields[*video_column_] : "", fields[*column_], line);
-    }
-    if (rows_++ == 0) width_ = fields.size();
-    // With no header, values go down one column or along one row.
-    require(fields.size() == width_ && (width_ == 1 || rows_ == 1), line, ": it is unclear which field is the ", noun(),
-            "; add a header line that names its column ", noun());
-    for (const std::string_view field : fields) add("", field, line);
+  series_reader(std::istream& in, const std::string& source, series_kind kind, const table_options& options)
+      : role_(kind == series_kind::scores ? role::score : role::label), rows_(in, source, kind_of(kind), options) {
+    if (rows_.has_header()) take_columns();
+    rows_.announce();
   }
 
-  series_set finish() && { return std::move(found_); }
+  series_set read() && {
+    rows_.for_each_row([this](const io::record& row) { column_ ? add_row(row) : add_bare(row); });
+    require(!found_.empty(), rows_.source(), ": it holds no values");
+    if (role_ == role::label)
+      labels_.settle(rows_.source(), rows_.options(), {.column = column_ ? rows_.header()[*column_] : ""});
+    series_set all;
+    for (auto& [name, each] : found_) {
+      series& made = all[name] = {std::move(each.values), rows_.source()};
+      for (double& value : made.values) {
+        if (role_ == role::label) value = labels_.is_abnormal(static_cast<std::size_t>(value)) ? 1 : 0;
+      }
+      made.doubt = doubt_;
+      if (!index_) continue;
+      made.spacing = index_->sort(each.indices, made.values, 1,
+                                  name.empty() ? made.source : made.source + ", video " + name, video_.has_value());
+      if (index_->kind() != role::row) made.indexed_by = index_->kind();
+    }
+    return all;
+  }
 
  private:
-  [[nodiscard]] const char* noun() const { return kind_ == series_kind::scores ? "score" : "label"; }
+  struct unsorted {
+    std::vector<double> values, indices;
+  };
 
-  [[nodiscard]] std::optional<double> value_of(std::string_view field) const {
-    if (const auto number = io::parse_number(field)) return number;
-    const std::string word = io::lower(field);
-    if (kind_ == series_kind::scores) return std::nullopt;
-    if (word == "true" || word == "abnormal") return 1;
-    return word == "false" || word == "normal" ? std::optional(0.0) : std::nullopt;
+  static table_kind kind_of(series_kind kind) {
+    const std::vector known{role::score,   role::label, role::video, role::frame,
+                            role::snippet, role::row,   role::time,  role::scene};
+    const auto is_data = [](const io::record& row) {
+      const auto is_value = [](std::string_view field) {
+        return stands_for_number(field) || io::is_listed(io::lower(field), " true false yes no normal abnormal ");
+      };
+      const bool has_blanks = row.text.find_first_of(",;\t|") == std::string_view::npos;
+      return row.fields.empty() || is_value(row[0]) || (!has_blanks && !row[0].empty() && is_value(row.fields.back()));
+    };
+    return {known, {{kind == series_kind::scores ? role::score : role::label}}, is_data};
   }
 
-  /// Whether the line is a title or header, not values.
-  bool read_heading(const io::text_line& line) {
-    const char separator = io::separator_of(line.text);
-    const auto names = io::split_fields(line.text, separator);
-    const auto column = kind_ == series_kind::scores
-                            ? io::find_column(names, {"score", "scores", "anomaly_score", "prediction", "y_score"})
-                            : io::find_column(names, {"label", "labels", "gt", "ground_truth", "y_true"});
-    const auto video = io::find_column(names, {"video", "video_name", "name", "path", "file"});
-    const auto is_value = [&](std::string_view field) { return value_of(field).has_value(); };
-    if (column && std::ranges::none_of(names, is_value) && (separator != ' ' || names.size() == 1 || video)) {
-      column_ = column;
-      video_column_ = video;
-      width_ = names.size();
-      separator_ = width_ == 1 ? ';' : separator;  // a lone column may have decimal commas
-      return true;
+  [[nodiscard]] std::string_view noun() const { return names_of(role_).name; }
+
+  void take_columns() {
+    const std::string remedy = message("name it with --", noun(), "-column");
+    column_ = rows_.take(role_, remedy);
+    video_ = rows_.take(role::video, "name one with --video-column");
+    if (!index_.emplace(rows_)) index_.reset();
+    const role other = role_ == role::label ? role::score : role::label;
+    const auto left = rows_.free_columns([&](std::size_t column) {
+      return !io::is_listed(plain_name(rows_.header()[column]), names_of(other).spellings);
+    });
+    if (!column_ && left.size() == 1) {
+      // A word above other words may be the first of them.
+      require(role_ == role::score || rows_.header().size() > 1 || rows_.count_in_sample(0, io::is_number) > 0,
+              rows_.header_place(), ": ", rows_.name_of(0), " could be a header or a label; name the column label, or ",
+              remedy);
+      rows_.use(*(column_ = left[0]), noun());
     }
-    if (column_ || names.empty()) return names.empty();
-    return !is_value(names.front()) && (separator == ' ' || !is_value(names.back()));
+    require(column_.has_value(), rows_.header_place(), ": it is unclear which column is the ", noun(), "; ", remedy);
+    if (video_) return;
+    for (const std::size_t column : rows_.free_columns([this](std::size_t each) { return could_name_videos(each); })) {
+      fail(rows_.header_place(), ": ", rows_.name_of(column),
+           " could say which video each row is of; give --video-column ", rows_.name_of(column),
+           ", or --video-column none");
+    }
   }
 
-  void add(std::string_view video, std::string_view field, const io::text_line& line) {
-    const std::optional<double> value = value_of(field);
-    if (!value) fail(line, ": the ", noun(), ' ', io::excerpt(field), " is not a number");
-    if (!latest_ || video != latest_video_) {
-      latest_ = &found_[video.empty() ? "" : stem_of(video)];
-      latest_->source = source_;
+  /// Whether a column is named as an identifier or a camera, or holds text that comes in runs, and has several values.
+  bool could_name_videos(std::size_t column) {
+    if (rows_.options().columns_if_present.contains(role::video)) return false;
+    std::set<std::string_view> values;
+    std::size_t runs = 0;
+    std::string_view latest;
+    for (const io::record& row : rows_.sample()) {
+      runs += runs == 0 || row[column] != latest ? 1 : 0;
+      values.insert(latest = row[column]);
+    }
+    const std::string& name = rows_.header()[column];
+    const bool is_named_so = is_id_like(name) || io::is_listed(plain_name(name), names_of(role::scene).spellings);
+    const bool is_text = rows_.count_in_sample(column, io::is_number) == 0 && !values.contains("");
+    const bool repeats = 2 * values.size() <= rows_.sample().size();
+    // In a long file, the sample may hold only the first video.
+    const bool varies = values.size() > 1 || (is_named_so && rows_.sample().size() > 500);
+    return varies && repeats &&
+           (is_named_so || (is_text && runs == values.size() && !is_label_like(name) && !rows_.holds_labels(column)));
+  }
+
+  void add_row(const io::record& row) {
+    require(row.fields.size() <= rows_.header().size(), rows_.place(row), ": it has ", row.fields.size(),
+            " fields, but the header has ", rows_.header().size());
+    const std::string_view video = video_ ? row[*video_] : "";
+    if (!latest_ || video != latest_video_) {  // rows of one video mostly come together
+      latest_ = &found_[video_ ? name_video_(video, rows_.place(row)) : ""];
       latest_video_ = video;
     }
-    latest_->values.push_back(*value);
+    if (index_) latest_->indices.push_back((*index_)(rows_, row));
+    add(row[*column_], row);
   }
 
-  std::string_view source_;
-  series_kind kind_;
-  series_set found_;
-  series* latest_ = nullptr;  // rows of one video mostly come together
+  /// With no header, values go down one column or along one row.
+  void add_bare(const io::record& row) {
+    if (!latest_) {
+      latest_ = &found_[""];
+      first_width_ = row.fields.size();
+      if (row.text == "0") doubt_ = rows_.layout().first_may_be_header ? header_doubt::likely : header_doubt::possible;
+      if (doubt_ == header_doubt::likely && role_ == role::label)
+        return void(doubt_ = header_doubt::none);  // words follow
+    } else {
+      require(row.fields.size() <= 1 && first_width_ <= 1, rows_.place(row), ": it is unclear which field is the ",
+              noun(), "; add a header line that names its column ", noun());
+    }
+    for (std::size_t i = 0; i < std::max<std::size_t>(1, row.fields.size()); ++i) add(row[i], row);
+  }
+
+  /// A label is kept as its number in the set, until that is settled.
+  void add(std::string_view field, const io::record& row) {
+    const double value =
+        role_ == role::label ? static_cast<double>(labels_.add(field, rows_.place(row))) : rows_.number(field, row);
+    if (std::isnan(value)) fail(rows_.place(row), ": the score ", io::excerpt(field), " is not a number");
+    latest_->values.push_back(value);
+  }
+
+  role role_;
+  table rows_;
+  std::optional<std::size_t> column_, video_;
+  std::optional<index_column> index_;
+  video_namer name_video_;
+  label_set labels_;
+  std::map<std::string, unsorted> found_;
+  unsorted* latest_ = nullptr;
   std::string latest_video_;
-  std::vector<std::string_view> fields_;
-  char separator_ = ',';
-  std::optional<std::size_t> column_;
-  std::optional<std::size_t> video_column_;
-  std::size_t width_ = 0;
-  index_t rows_ = 0;
+  std::size_t first_width_ = 0;
+  header_doubt doubt_ = header_doubt::none;
 };
 
-}  // namespace detail
-
-/// Text with a value a line, or a table with a `score` or `label` column and perhaps a `video` column. A series that
-/// names no video is filed under "".
-inline series_set parse_series(std::string_view text, std::string_view source, series_kind kind) {
-  detail::series_parser parser(source, kind);
-  io::for_each_line(text, source, [&](const io::text_line& line) { parser.read(line); });
-  series_set found = std::move(parser).finish();
-  require(!found.empty(), source, ": it holds no values");
-  return found;
-}
-
-inline series_set read_series_file(const io::path& file, series_kind kind) {
+inline series read_npy_series(const io::path& file, series_kind kind, const table_options& options) {
   const std::string source = file.string();
-  if (io::lower(file.extension().string()) != ".npy") return parse_series(io::read_text(file), source, kind);
   std::ifstream in = io::open(file);
   const io::npy_header header = io::read_npy_header(in, source);
   require(header.size() > 0, source, ": it holds no values");
   require(std::ranges::count_if(header.extents, [](index_t extent) { return extent > 1; }) <= 1, source,
           ": its shape is ", io::describe(header.extents), ", but scores and labels have one axis");
-  return {{"", {io::read_values<double>(in, header, source), source}}};
+  series found{io::read_values<double>(in, header, source), source};
+  std::vector<double> normal;
+  for (const std::string& label : options.normal_labels) {
+    if (kind == series_kind::labels && io::is_number(label)) normal.push_back(io::plain_number(label));
+  }
+  for (double& value : found.values) {
+    if (!normal.empty() && !std::isnan(value)) value = std::ranges::count(normal, value) > 0 ? 0 : 1;
+  }
+  return found;
 }
 
-/// One file, or the npy files of a folder (its csv files if it has none, or else its txt files), each named for its
-/// video.
-inline series_set read_series(const io::path& place, series_kind kind) {
-  if (!std::filesystem::is_directory(place)) return read_series_file(place, kind);
+}  // namespace detail
+
+/// Text with a value a line, or a table with a `score` or `label` column, and perhaps columns for the video and for
+/// each row's frame, snippet or time. A series that names no video is filed under "".
+inline series_set parse_series(std::istream& in, const std::string& source, series_kind kind,
+                               const table_options& options = {}) {
+  return detail::series_reader(in, source, kind, options).read();
+}
+
+/// An npy vector, or text as `parse_series` takes it.
+inline series_set read_series_file(const io::path& file, series_kind kind, const table_options& options = {}) {
+  if (io::is_listed(io::lower(file.extension().string()), " .npy .npz "))
+    return {{"", detail::read_npy_series(file, kind, options)}};
+  std::ifstream in = io::open_text(file);
+  return parse_series(in, file.string(), kind, options);
+}
+
+/// One file, or the npy files of a folder (its csv files if it has none, or else its tsv or txt files), each named for
+/// its video.
+inline series_set read_series(const io::path& place, series_kind kind, const table_options& options = {}) {
+  if (!std::filesystem::is_directory(place)) return read_series_file(place, kind, options);
+  const std::set<io::path> files(std::filesystem::directory_iterator(place), {});
+  const table_options for_each = options.for_many_files();
   series_set all;
-  for (const std::string_view extension : {".npy", ".csv", ".txt"}) {
-    for (const io::path& file : std::filesystem::directory_iterator(place)) {
+  for (const std::string_view extension : {".npy", ".csv", ".tsv", ".txt"}) {
+    for (const io::path& file : files) {
       if (io::lower(file.extension().string()) != extension || file.filename().string().starts_with("._")) continue;
-      for (auto& [video, values] : read_series_file(file, kind)) {
+      for (auto& [video, values] : read_series_file(file, kind, for_each)) {
         const auto [found, is_new] =
-            all.try_emplace(video.empty() ? stem_of(file.filename().string()) : video, std::move(values));
+            all.try_emplace(video.empty() ? video_name(file.filename().string()) : video, std::move(values));
         require(is_new, file.string(), " and ", found->second.source, " are both for the video ", found->first);
       }
     }

@@ -68,7 +68,7 @@ inline void write_state(const io::path& file, const stream::saved_state& saved) 
 inline stream::saved_state read_state(const io::path& path) {
   io::safetensors_file file(path);
   require(file.metadata.contains("anomlet_state"), file.source(), ": this is not a saved state");
-  require(io::parse_number(file.metadata["anomlet_state"]).value_or(1e9) <= state_format_version, file.source(),
+  require(io::plain_number(file.metadata["anomlet_state"]) <= state_format_version, file.source(),
           ": it has format version ", io::excerpt(file.metadata["anomlet_state"]), ", but this release reads up to ",
           state_format_version);
   const auto table = [&](const char* name) {

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <anomlet/core/view.hpp>
 #include <anomlet/core/xtensor.hpp>
 #include <anomlet/data/feature_file.hpp>
-#include <anomlet/data/names.hpp>
+#include <anomlet/data/list.hpp>
 
 namespace anomlet::data {
 
@@ -28,10 +29,8 @@ struct feature_stream {
 struct video {
   std::string name;
   feature_stream own;
-  std::string label;  // as the list gives it, if it does
-  std::string place;  // in the list
+  list_entry entry;  // of its first file
   std::optional<feature_stream> second{};
-  std::string scene{};
 
   [[nodiscard]] std::string source() const { return own.files.front().source(); }
   [[nodiscard]] index_t crops() const { return own.crops(); }
@@ -64,43 +63,10 @@ struct video {
   }
 };
 
-/// Tells whether each video of a list is abnormal: by its label, or if the list has none, by its name.
-class label_reader {
- public:
-  explicit label_reader(const std::vector<video>& list) {
-    for (const video& of : list) {
-      if (!of.label.empty()) ++(io::parse_number(of.label) ? numbers_ : words_);
-    }
-  }
-
-  [[nodiscard]] bool has_labels() const { return numbers_ + words_ > 0; }
-
-  bool operator()(const video& of) const {
-    if (!has_labels()) return !named_normal(of.name);
-    const std::optional<bool> abnormal = parse_label(of.label);
-    // Any word could name a class, but a stray one among numbers, such as "about 0", does not.
-    const bool stray =
-        numbers_ > words_ && abnormal == true && !io::parse_number(of.label) && of.label.find(' ') != std::string::npos;
-    if (!abnormal || stray)
-      fail(of.place, ": the label ", io::excerpt(of.label), " is not 0, 1, Normal or a class of anomaly");
-    return *abnormal;
-  }
-
- private:
-  index_t numbers_ = 0;
-  index_t words_ = 0;
-};
-
-/// Whether each video is abnormal. In a list with no labels, `abnormal_first` goes by position instead of by name.
-inline std::vector<bool> video_labels(const std::vector<video>& videos, std::optional<index_t> abnormal_first = {}) {
-  const label_reader is_abnormal(videos);
-  require(!is_abnormal.has_labels() || !abnormal_first,
-          "--abnormal-first is for lists with no labels, and this one has them");
-  std::vector<bool> abnormal;
-  abnormal.reserve(videos.size());
-  for (const video& of : videos)
-    abnormal.push_back(abnormal_first ? std::ssize(abnormal) < *abnormal_first : is_abnormal(of));
-  return abnormal;
+/// The [time, width] matrix that starts features[crops, time, width].
+inline view<const float> first_crop_of(const xt::xtensor<float, 3>& features) {
+  const auto width = static_cast<index_t>(features.shape()[2]);
+  return {features.data(), static_cast<index_t>(features.shape()[1]), width, width};
 }
 
 }  // namespace anomlet::data

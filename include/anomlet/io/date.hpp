@@ -3,124 +3,101 @@
 #include <anomlet/io/text.hpp>
 #include <array>
 #include <chrono>
+#include <cstdint>
+#include <ctime>
+#include <optional>
 
+// Dates, through POSIX's strptime.
 namespace anomlet::io {
 
-/// Seconds since 1970 under each way of reading a date. They differ only for one such as 01/02/2024.
-struct date_readings {
-  std::optional<double> month_first;
-  std::optional<double> day_first;
+/// Which part of a date such as 01/02/03 comes first. After a leading year come the month and then the day.
+enum class date_order : std::uint8_t { month_first, day_first, year_first };
 
-  explicit operator bool() const { return month_first || day_first; }
+/// Seconds since 1970 under each `date_order`. They are all the same unless the order is in doubt.
+struct date_readings {
+  std::array<std::optional<double>, 3> seconds;
+
+  explicit operator bool() const { return seconds[0] || seconds[1] || seconds[2]; }
+  [[nodiscard]] bool certain() const { return seconds[0] && seconds[0] == seconds[1] && seconds[1] == seconds[2]; }
 };
+
+/// Seconds after midnight in UTC, from 13:05, 13:05:20.5, 1:05 PM or 130520, with an optional Z, UTC, GMT or offset.
+inline std::optional<double> parse_time_of_day(std::string_view text) {
+  std::array<char, 48> clock{};
+  if (text.size() >= clock.size()) return {};
+  // strptime has no fractions of a second, so one is taken out first.
+  double fraction = 0;
+  char* next = clock.data();
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if ((text[i] == '.' || text[i] == ',') && i > 5 && i + 1 < text.size() && is_digit(text[i + 1])) {
+      const std::size_t end = std::min(text.find_first_not_of(digits, i + 1), text.size());
+      fraction = plain_number(std::string(".").append(text.substr(i + 1, end - i - 1)));
+      i = end - 1;
+    } else {
+      *next++ = static_cast<char>(std::toupper(static_cast<unsigned char>(text[i])));
+    }
+  }
+  const bool compact = all_digits(text.substr(0, 4)) && text.size() >= 4;
+  for (const char* const format : {"%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%H%M%S", "%H%M"}) {
+    std::tm parts{};
+    const char* const rest = compact == (format[2] == '%') ? strptime(clock.data(), format, &parts) : nullptr;
+    if (!rest) continue;
+    for (const char* const zone : {"", " %z", " UTC", " GMT", " UTC%z", " GMT%z"}) {
+      std::tm offset{};
+      if (strptime(rest, zone, &offset) == next)
+        return static_cast<double>(3600 * parts.tm_hour + 60 * parts.tm_min + parts.tm_sec - offset.tm_gmtoff) +
+               fraction;
+    }
+  }
+  return {};
+}
 
 namespace detail {
 
-class date_scanner {
- public:
-  explicit date_scanner(std::string_view text) : rest_(text) {}
-
-  struct part {
-    int value = -1;
-    std::size_t digits = 0;  // 0 for the name of a month
-  };
-
-  part number() {
-    const std::string_view digits = take(rest_.find_first_not_of("0123456789"));
-    part found{-1, digits.size()};
-    std::from_chars(digits.data(), digits.data() + digits.size(), found.value);
-    return found;
+/// A day in one of some formats, and any time of day after it.
+inline std::optional<double> parse_date_as(const char* text, std::initializer_list<const char*> formats) {
+  for (const char* const format : formats) {
+    std::tm parts{};
+    const char* const rest = strptime(text, format, &parts);
+    if (!rest || is_digit(*rest)) continue;
+    // strptime takes 31 February, and two digits for %Y.
+    const auto day = std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
+    const std::optional<double> clock = *rest == '\0' ? 0 : parse_time_of_day(trim(rest + 1, "-, "));
+    if (day.ok() && day.year() >= std::chrono::year(1000) && clock &&
+        (*rest == '\0' || is_listed({rest, 1}, " T t - _ , ") || *rest == ' '))
+      return 86400 * static_cast<double>(std::chrono::sys_days(day).time_since_epoch().count()) + *clock;
   }
-
-  part number_or_month() {
-    constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
-                                                      "may",       "june",     "july",     "august",
-                                                      "september", "october",  "november", "december"};
-    const std::string name = word();
-    if (name.empty()) return number();
-    const auto* const found =
-        std::ranges::find_if(months, [&](auto month) { return name.size() >= 3 && month.starts_with(name); });
-    return {found == months.end() ? -1 : static_cast<int>(found - months.begin()) + 1, 0};
-  }
-
-  /// HH:MM[:SS[.fff]] [am|pm] [zone], as seconds after midnight in UTC.
-  std::optional<double> time_of_day() {
-    int hours = number().value;
-    const int minutes = skip(":").empty() ? -1 : number().value;
-    const std::optional<double> seconds =
-        skip(":").empty() ? 0 : parse_number(take(rest_.find_first_not_of("0123456789.,")));
-    skip(" ");
-    std::string suffix = word();
-    if (suffix == "am" || suffix == "pm") {
-      hours = hours < 1 || hours > 12 ? -1 : hours % 12 + (suffix == "pm" ? 12 : 0);
-      skip(" ");
-      suffix = word();
-    }
-    const std::optional<int> ahead = zone_minutes();
-    const bool in_utc = suffix.empty() || suffix == "z" || suffix == "utc" || suffix == "gmt";
-    if (hours < 0 || hours > 23 || minutes < 0 || minutes > 59 || !seconds || *seconds >= 61 || !ahead || !in_utc)
-      return {};
-    return 60 * (60 * hours + minutes - *ahead) + *seconds;
-  }
-
-  std::string_view skip(std::string_view letters) { return take(rest_.find_first_not_of(letters)); }
-  [[nodiscard]] bool done() const { return rest_.empty(); }
-
- private:
-  std::optional<int> zone_minutes() {
-    const std::string_view sign = skip("+-");
-    if (sign.empty()) return 0;
-    const part first = number();
-    const int hours = first.digits == 4 ? first.value / 100 : first.value;
-    const int rest = first.digits == 4 ? first.value % 100 : 0;
-    const int minutes = skip(":").empty() ? rest : number().value;
-    if (hours < 0 || hours > 14 || minutes < 0 || minutes > 59) return {};
-    return (sign == "-" ? -1 : 1) * (60 * hours + minutes);
-  }
-
-  std::string word() {
-    const auto* const end = std::ranges::find_if(rest_, [](unsigned char letter) { return std::isalpha(letter) == 0; });
-    return lower(take(static_cast<std::size_t>(end - rest_.begin())));
-  }
-
-  std::string_view take(std::size_t count) {
-    const std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  std::string_view rest_;
-};
+  return {};
+}
 
 }  // namespace detail
 
-/// Reads 2024-01-31, 31.01.2024, 01/31/2024, 31/01/24, 31 Jan 2024 or Jan 31, 2024, each with an optional time of day.
-/// A time with no zone is in UTC. g++ 12 has no `std::chrono::parse`, and `strptime` accepts 31 February.
+/// Reads 2024-01-31, 20240131, 31.01.2024, 1/31/24, 31 Jan 2024, Jan 31, 2024 or Wed, 31 Jan 2024, each with an
+/// optional time of day. A time with no zone is in UTC.
 inline date_readings parse_date(std::string_view text) {
-  detail::date_scanner scan(text);
-  const auto first = scan.number_or_month();
-  const std::string_view separator = scan.skip("/-., ");
-  const auto second = scan.number_or_month();
-  scan.skip("/-., ");
-  const auto third = scan.number();
-  scan.skip("Tt-_, ");
-  const std::optional<double> clock = scan.done() ? 0 : scan.time_of_day();
-  if (!clock || !scan.done()) return {};
-
-  const auto moment = [&](auto year, auto month, auto day) -> std::optional<double> {
-    if ((year.digits != 4 && year.digits != 2) || day.digits == 0 || day.digits > 2 || month.digits > 2 ||
-        month.value < 1)
-      return {};
-    const int century = year.value < 69 ? 2000 : 1900;
-    const auto date = std::chrono::year(year.value + (year.digits == 2 ? century : 0)) / month.value / day.value;
-    if (!date.ok()) return {};
-    return 86400 * static_cast<double>(std::chrono::sys_days(date).time_since_epoch().count()) + *clock;
+  std::array<char, 64> ended{};
+  if (text.size() < 6 || text.size() + 1 >= ended.size()) return {};
+  const std::size_t leading_digits = std::min(text.find_first_not_of(digits), text.size());
+  if (leading_digits == 12 || leading_digits == 14) {  // 20240131130520
+    std::ranges::copy(text.substr(8), std::ranges::copy(text.substr(0, 8), ended.begin()).out + 1);
+    ended[8] = 'T';
+  } else {
+    std::ranges::copy(text, ended.begin());
+  }
+  const auto as = [&](std::initializer_list<const char*> formats) {
+    return detail::parse_date_as(ended.data(), formats);
   };
-  const auto certain = [](std::optional<double> seconds) { return date_readings{seconds, seconds}; };
-  if (first.digits == 4) return certain(moment(first, second, third));
-  if (first.digits == 0) return certain(moment(third, first, second));
-  if (second.digits == 0 || separator == ".") return certain(moment(third, second, first));
-  return {moment(third, first, second), moment(third, second, first)};
+  const auto certain = [](std::optional<double> seconds) { return date_readings{{seconds, seconds, seconds}}; };
+  if (leading_digits >= 8) return certain(as({"%Y%m%d"}));
+  if (leading_digits == 4) return certain(as({"%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y-%b-%d", "%Y %b %d"}));
+  if (leading_digits == 0)
+    return certain(as({"%b %d, %Y", "%b %d %Y", "%b-%d-%Y", "%a, %d %b %Y", "%a %d %b %Y", "%a, %b %d, %Y"}));
+  if (leading_digits > 2) return {};
+  if (!is_digit(text[leading_digits + 1]))
+    return certain(as({"%d %b %Y", "%d-%b-%Y", "%d/%b/%Y", "%d. %b %Y", "%d %b, %Y", "%d-%b-%y", "%d %b %y"}));
+  return {{as({"%m/%d/%Y", "%m-%d-%Y", "%m.%d.%Y", "%m/%d/%y", "%m-%d-%y", "%m.%d.%y"}),
+           as({"%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y", "%d/%m/%y", "%d-%m-%y", "%d.%m.%y"}),
+           leading_digits == 2 ? as({"%y/%m/%d", "%y-%m-%d", "%y.%m.%d"}) : std::nullopt}};
 }
 
 }  // namespace anomlet::io

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <anomlet/core/config.hpp>
@@ -39,18 +40,43 @@ inline void read_exactly(std::istream& in, void* into, index_t bytes, std::strin
   require(static_cast<bool>(in.read(static_cast<char*>(into), bytes)), source, ": the file is truncated");
 }
 
-inline std::string read_text(const path& file) {
-  constexpr std::size_t limit = std::size_t{1} << 30U;
-  std::ifstream in = open(file);
-  std::string text;
+/// For text that is held whole in memory, or whose rows are.
+inline constexpr std::size_t longest_text = std::size_t{1} << 30U;
+
+/// As `open`, refusing at once a file that is longer than `longest_text`.
+inline std::ifstream open_text(const path& file) {
   std::error_code unsized;  // a pipe
   const std::uintmax_t size = std::filesystem::file_size(file, unsized);
-  if (!unsized && size <= limit) text.reserve(size);
+  require(unsized || size <= longest_text, file.string(), ": the limit for a text file is 1 GiB");
+  return open(file);
+}
+
+inline std::string read_text(const path& file) {
+  std::ifstream in = open_text(file);
+  std::string text;
   for (char piece[1U << 16U]; in.read(piece, sizeof piece).gcount() > 0;) {
     text.append(piece, static_cast<std::size_t>(in.gcount()));
-    require(text.size() <= limit, file.string(), ": the limit for a text file is 1 GiB");
+    require(text.size() <= longest_text, file.string(), ": the limit for a text file is 1 GiB");
   }
   return text;
+}
+
+/// The file's first bytes, or all of them if it has fewer.
+inline std::string read_start(const path& file, std::size_t bytes) {
+  std::string start(bytes, '\0');
+  start.resize(static_cast<std::size_t>(open(file).read(start.data(), std::ssize(start)).gcount()));
+  return start;
+}
+
+/// The folder that a file is in, which is "." for a bare name.
+inline path folder_of(const path& file) { return file.has_parent_path() ? file.parent_path() : "."; }
+
+/// Waits until the folder's new names are on the disk. Some file systems cannot, and need not.
+inline void sync_folder(const path& folder) {
+  const int descriptor = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  ::fsync(descriptor);
+  ::close(descriptor);
 }
 
 enum class durability : std::uint8_t {
@@ -58,12 +84,24 @@ enum class durability : std::uint8_t {
   survives_power_cut,  // nor after it goes down; this waits for the disk
 };
 
-/// A file that appears under its name whole, on `commit`, or not at all.
+/// A file that appears under its name whole, on `commit`, or not at all. Until then it has a hidden name of its own, so
+/// two writers never mix. It replaces only a regular file, and keeps that one's permissions.
 class atomic_file {
  public:
-  explicit atomic_file(path target) : target_(std::move(target)), partial_(target_.string() + ".partial") {
-    descriptor_ = ::open(partial_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+  static constexpr std::string_view partial_prefix = ".anomlet-partial-";
+
+  explicit atomic_file(path target) : target_(std::move(target)) {
+    struct stat old {};
+    const bool replaces = ::lstat(target_.c_str(), &old) == 0;
+    require(!replaces || S_ISREG(old.st_mode), target_.string(),
+            ": this is not a regular file, so it will not be replaced");
+    for (int attempt = 0; attempt == 0 || (descriptor_ < 0 && errno == EEXIST); ++attempt) {
+      partial_ = folder_of(target_) / message(partial_prefix, ::getpid(), '-', attempt);
+      descriptor_ =
+          ::open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? old.st_mode & 0777 : 0666);
+    }
     check(descriptor_ >= 0);
+    if (replaces) ::fchmod(descriptor_, old.st_mode & 0777);
   }
   atomic_file(const atomic_file&) = delete;
   atomic_file& operator=(const atomic_file&) = delete;
@@ -88,6 +126,7 @@ class atomic_file {
     check(::close(std::exchange(descriptor_, -1)) == 0);
     check(::rename(partial_.c_str(), target_.c_str()) == 0);
     committed_ = true;
+    if (level == durability::survives_power_cut) sync_folder(folder_of(target_));
   }
 
  private:

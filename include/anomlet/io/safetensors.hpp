@@ -5,6 +5,7 @@
 #include <anomlet/io/text.hpp>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 /// The safetensors format: the length of a JSON header, the header, then each tensor's values in C order.
 namespace anomlet::io {
@@ -16,10 +17,17 @@ struct safetensors_header {
   io::metadata metadata;
 };
 
-/// Parses JSON from a file that may be hostile: nesting is limited, so that no walk of the result overflows the stack.
+/// Parses JSON from a file that may be hostile: nesting is limited, so that no walk of the result overflows the stack,
+/// and a repeated key, which readers take in different ways, is refused.
 inline nlohmann::json parse_shallow_json(std::string_view text, std::string_view source) {
-  return nlohmann::json::parse(text, [source](int depth, auto, const auto&) {
+  using event = nlohmann::json::parse_event_t;
+  std::vector<std::set<std::string>> keys;  // of each object that is open
+  return nlohmann::json::parse(text, [&](int depth, event what, const nlohmann::json& value) {
     require(depth <= 8, source, ": its JSON is nested too deeply");
+    if (what == event::object_start) keys.emplace_back();
+    if (what == event::object_end) keys.pop_back();
+    if (what == event::key && !keys.back().insert(value.get<std::string>()).second)
+      fail(source, ": its JSON has the key ", excerpt(value.get<std::string>()), " twice");
     return true;
   });
 }
@@ -28,9 +36,24 @@ namespace detail {
 
 inline stored_array describe_tensor(const nlohmann::json& entry, index_t start, index_t file_bytes,
                                     const std::string& where) {
-  static const std::map<std::string, number_type> types{
-      {"F64", {'f', 8}}, {"F32", {'f', 4}}, {"F16", {'f', 2}}, {"BF16", {'B', 2}}, {"I64", {'i', 8}},
-      {"I32", {'i', 4}}, {"I16", {'i', 2}}, {"I8", {'i', 1}},  {"U8", {'u', 1}},   {"BOOL", {'u', 1}}};
+  static const std::map<std::string, number_type> types{{"F64", {'f', 8}},
+                                                        {"F32", {'f', 4}},
+                                                        {"F16", {'f', 2}},
+                                                        {"BF16", {'B', 2}},
+                                                        {"I64", {'i', 8}},
+                                                        {"I32", {'i', 4}},
+                                                        {"I16", {'i', 2}},
+                                                        {"I8", {'i', 1}},
+                                                        {"U8", {'u', 1}},
+                                                        {"BOOL", {'u', 1}},
+                                                        {"U64", {'u', 8}},
+                                                        {"U32", {'u', 4}},
+                                                        {"U16", {'u', 2}},
+                                                        // These may be in a file, but cannot be read.
+                                                        {"F8_E4M3", {'?', 1}},
+                                                        {"F8_E5M2", {'?', 1}},
+                                                        {"F8_E8M0", {'?', 1}},
+                                                        {"C64", {'?', 8}}};
   const auto name = entry.at("dtype").get<std::string>();
   require(types.contains(name), where, " has the unsupported type ", excerpt(name));
   const auto whole_numbers = [&](const char* key) {
@@ -44,6 +67,20 @@ inline stored_array describe_tensor(const nlohmann::json& entry, index_t start, 
   require(array.fits_within(file_bytes) && array.size() * array.type.bytes == bounds[1] - bounds[0], where,
           " has the shape ", describe(array.extents), " but ", bounds[1] - bounds[0], " bytes");
   return array;
+}
+
+/// The format has no room to hide anything: the tensors fill the rest of the file, with no gap or overlap.
+inline void require_contiguous(const safetensors_header& header, index_t start, index_t file_bytes,
+                               const std::string& source) {
+  std::vector<std::pair<index_t, index_t>> spans{{file_bytes, file_bytes}};
+  for (const auto& [name, array] : header.tensors)
+    spans.emplace_back(array.offset, array.offset + array.size() * array.type.bytes);
+  std::ranges::sort(spans);
+  for (const auto& [first, last] : spans) {
+    require(first == start, source, ": its tensors ", first < start ? "overlap" : "leave a gap", " at byte ",
+            std::min(first, start), ", which safetensors forbids");
+    start = last;
+  }
 }
 
 }  // namespace detail
@@ -75,6 +112,7 @@ inline safetensors_header read_safetensors_header(std::istream& in, const std::s
   } catch (const nlohmann::json::exception& problem) {
     fail(source, ": its safetensors header is malformed: ", excerpt(problem.what()));
   }
+  detail::require_contiguous(header, start, file_bytes, source);
   return header;
 }
 
@@ -93,6 +131,7 @@ class safetensors_file : public safetensors_header {
 
   template <std::floating_point T>
   std::vector<T> read(const std::string& name) {
+    require(at(name).type.kind != '?', source_, ": ", name, " is complex or an 8-bit float; save it as float32");
     return read_values<T>(in_, at(name), source_);
   }
 

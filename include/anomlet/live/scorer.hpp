@@ -9,6 +9,7 @@ struct options {
   index_t crops = 1;
   index_t window = 0;  // snippets in view of a model that reads whole videos; 0 for the calibrated one, or else 32
   int threads = 0;
+  bool check_inputs = true;  // readings say when features are unlike those of training
 };
 
 /// Scores a snippet from each of some cameras. It hides the model and the back end.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/live/alarm.hpp>
+#include <anomlet/live/input_profile.hpp>
 #include <anomlet/live/scorer.hpp>
 #include <memory>
 
@@ -17,7 +18,8 @@ struct reading {
   float score = 0;      // NaN only if features overflow the model, and only until they have left its history
   bool alarm = false;
   alarm_change change = alarm_change::none;
-  index_t since = 0;  // on a change, the alarm's first snippet
+  index_t since = 0;                      // on a change, the alarm's first snippet
+  input_fault input = input_fault::none;  // if not, the score says nothing, and no alarm is no comfort
 };
 
 struct refusal {
@@ -37,9 +39,13 @@ class session {
  public:
   static constexpr float largest_feature = 1e9F;
 
-  session(std::unique_ptr<scorer> model, index_t cameras, index_t snippet_size, alarm_rule rule = {})
-      : model_(std::move(model)),
+  /// Features are compared with `profile`. `owner` is whatever `model` refers to, which the session keeps alive.
+  session(std::unique_ptr<scorer> model, index_t cameras, index_t snippet_size, alarm_rule rule = {},
+          input_profile profile = {}, std::shared_ptr<const void> owner = {})
+      : owner_(std::move(owner)),
+        model_(std::move(model)),
         rule_(rule),
+        profile_(std::move(profile)),
         snippet_size_(snippet_size),
         cameras_(static_cast<std::size_t>(cameras)),
         staged_(static_cast<std::size_t>(cameras * snippet_size)),
@@ -64,7 +70,9 @@ class session {
       }
       std::ranges::copy(features, staged_.begin() + std::ssize(clocks_) * snippet_size_);
       clocks_.push_back({camera, at(camera).taken});
-      at(camera).last_call = calls_;
+      camera_state& state = at(camera);
+      state.last_call = calls_;
+      state.input = state.monitor(profile_, features.data(), state.alarm.raised());
     }
     if (!clocks_.empty()) step();
     for (const camera_clock& clock : clocks_) ++at(clock.camera).taken;
@@ -101,6 +109,8 @@ class session {
     index_t taken = 0;
     index_t last_call = 0;
     live::alarm alarm;
+    input_monitor monitor;
+    input_fault input = input_fault::none;
   };
 
   camera_state& at(index_t camera) {
@@ -133,12 +143,15 @@ class session {
       live::alarm& alarm = at(clocks_[i].camera).alarm;
       const index_t since = number - alarm.run();
       const alarm_change change = alarm(rule_, scores_[i]);
-      readings_.push_back({clocks_[i].camera, number, scores_[i], alarm.raised(), change, since});
+      readings_.push_back(
+          {clocks_[i].camera, number, scores_[i], alarm.raised(), change, since, at(clocks_[i].camera).input});
     }
   }
 
+  std::shared_ptr<const void> owner_;
   std::unique_ptr<scorer> model_;
   alarm_rule rule_;
+  input_profile profile_;
   index_t snippet_size_;
   index_t calls_ = 0;
   std::vector<camera_state> cameras_;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <anomlet/core/error.hpp>
+#include <anomlet/io/file.hpp>
+#include <anomlet/io/unicode.hpp>
 #include <cstdio>
 #include <optional>
 #include <string>
@@ -12,7 +13,7 @@ namespace anomlet::report {
 /// All text from users goes through this.
 inline std::string escaped(std::string_view text) {
   std::string safe;
-  for (const char letter : text) {
+  for (const char letter : io::printable(text)) {
     if (std::string_view("<>&\"'").find(letter) == std::string_view::npos) {
       safe += letter;
     } else {
@@ -67,6 +68,13 @@ svg{display:block;width:100%}text{font-size:11px;fill:var(--soft)}.axis{stroke:v
 .line{fill:none;stroke-width:1.6;stroke-linejoin:round}.event{fill:#e5484d;opacity:.2}
 </style><h1>)",
                  escaped(title), "</h1><p>", escaped(subtitle), "</p>\n", body, "</html>\n");
+}
+
+/// Whether the file is a `page` whose title starts with this text.
+inline bool is_page(const io::path& file, std::string_view title) {
+  const std::string blank = page(title, "", "");
+  const std::string start = blank.substr(0, blank.find("</title>"));
+  return io::read_start(file, start.size()) == start;
 }
 
 }  // namespace anomlet::report

@@ -1,18 +1,15 @@
 #pragma once
 
-#include <anomlet/io/file.hpp>
-#include <anomlet/io/table.hpp>
+#include <anomlet/data/number_table.hpp>
 #include <anomlet/report/chart.hpp>
 
 namespace anomlet::report {
 
 /// A chart for the loss and each of its terms in a training run's `log.csv`.
 inline std::string loss_curves(const io::path& log) {
-  const std::string text = io::read_text(log);
-  const io::number_table rows = io::parse_number_table(text, log.string());
-  const auto names = io::split_fields(std::string_view(text).substr(0, text.find_first_of("\r\n")));
-  require(rows.rows > 0 && std::ssize(names) == rows.cols && io::find_column(names, {"loss"}), log.string(),
-          ": this is not a training log");
+  const data::number_table rows = data::read_number_table(log, {}, data::number_table::every_column);
+  const std::vector<std::string>& names = rows.names;
+  require(rows.rows > 0 && std::ranges::count(names, "loss") > 0, log.string(), ": this is not a training log");
   std::string figures;
   for (index_t column = 1; column < rows.cols; ++column) {
     if (names[static_cast<std::size_t>(column)] == "seconds") continue;

@@ -5,6 +5,7 @@
 #include <anomlet/stream/policies.hpp>
 #include <anomlet/stream/saved_state.hpp>
 #include <bit>
+#include <optional>
 
 namespace anomlet::stream {
 
@@ -43,6 +44,11 @@ class session {
     }
     written ? model_.commit(state_, write) : model_.discard(state_, write);
     return {known_.logit, written};
+  }
+
+  /// The time of the latest event, if there has been one. An earlier one is late.
+  [[nodiscard]] std::optional<double> latest() const {
+    return state_.taken > 0 ? std::optional(state_.latest) : std::nullopt;
   }
 
   /// Everything, pending messages included. `data::write_state` puts it in a file.

@@ -2,6 +2,7 @@
 
 #include <anomlet/data/bags.hpp>
 #include <anomlet/data/moments.hpp>
+#include <anomlet/train/input_check.hpp>
 #include <anomlet/train/loop.hpp>
 
 namespace anomlet::train {
@@ -10,6 +11,7 @@ struct labelled_videos {
   std::string source;  // the list, for messages
   std::vector<data::video> videos;
   std::vector<bool> abnormal;
+  bool separate_files = false;  // no two of them are crops of one video, whatever their names
 };
 
 struct environment {
@@ -18,11 +20,6 @@ struct environment {
   std::FILE* messages = stderr;  // null for silence
   std::function<bool()> stop_requested = [] { return false; };
 };
-
-inline void require_width(const data::video& video, const settings& of_model, const std::string& weights) {
-  require(video.width() == of_model.whole("features"), video.source(), ": its features are ", video.width(),
-          " wide, but the weights in ", weights, " are for a width of ", of_model.whole("features"));
-}
 
 /// Sets a model's input scaling from its training bags.
 inline void fit_scaling(model& net, const bag_source& bags, const data::bags_by_class& training, const settings& with) {
@@ -36,16 +33,50 @@ inline void fit_scaling(model& net, const bag_source& bags, const data::bags_by_
   }
 }
 
-/// Starts or resumes a run. Its folder is not touched until the settings, weights and every feature file have passed.
-inline run_outcome fit(const family& models, const run_request& request, labelled_videos list,
+/// Finds now the mistakes in a model's code that would otherwise show only when its trained weights are used.
+inline void rehearse(model& net, const family& models, const description& about) {
+  const std::vector<named_array<float>> arrays = net.weights();
+  const auto find = [&](const std::string& name) { return std::ranges::find(arrays, name, &named_array<float>::name); };
+  const auto require_shown = [&](const shape_source& where, const std::string& name, index_t size) {
+    const auto found = find(where.tensor);
+    require(found != arrays.end() && where.axis < found->extents.size() && found->extents[where.axis] == size,
+            models.name, "'s family says that axis ", where.axis, " of ", where.tensor, " shows its ", name, ", ", size,
+            ", but under the recipe ", about.recipe,
+            found == arrays.end() ? " there is no such tensor" : " that tensor is " + io::describe(found->extents),
+            ", so its weights could not be loaded");
+  };
+  const index_t width = about.settings.whole("features");
+  const index_t narrow = about.settings.whole("narrow");
+  require_shown(models.features, "input's width", narrow > 0 ? narrow : width);
+  for (const option& each : models.options) {
+    if (find(each.shown_by.tensor) != arrays.end())
+      require_shown(each.shown_by, each.name, about.settings.whole(each.name));
+  }
+  std::set<std::string> names;
+  for (const named_array<float>& array : arrays)
+    require(names.insert(array.name).second, "visit() lists two parameters as ", array.name);
+  // Scoring may use parameters that the loss does not.
+  const shape<3> extents{1, about.settings.whole("segments"), width};
+  static_cast<void>(net.score(std::vector<float>(static_cast<std::size_t>(extents.size())).data(), extents, true));
+  if (about.settings.reach().limited()) net.check_look_ahead();
+}
+
+/// Starts or resumes a run. It writes nothing until the settings, the model and every feature file have passed.
+inline run_outcome fit(const family& models, const run_request& request, run_folder& folder, labelled_videos list,
                        const environment& with = {}) {
-  run_folder folder(request.out);
   run_plan plan = plan_run(models, request, folder);
   settings& values = plan.about.settings;
-  data::split parts = data::hold_out(list.videos, list.abnormal, values.number("validation"),
-                                     static_cast<std::uint64_t>(values.whole("seed")), list.source);
+  data::split parts =
+      data::hold_out(list.videos, list.abnormal, values.number("validation"),
+                     static_cast<std::uint64_t>(values.whole("seed")), list.source, list.separate_files);
+  if (const auto before = plan.start ? video_inputs_of(plan.about, plan.start->source()) : std::nullopt) {
+    for (data::video& video : list.videos) {
+      for (data::feature_file& file : video.own.files) file.select(before->feature_names, plan.start->source());
+    }
+  }
   if (plan.start) require_width(list.videos.front(), values, plan.start->source());
   values["features"] = static_cast<double>(list.videos.front().width());
+  option{"width", 0, a_size, ""}.check(values.number("features"), list.videos.front().source() + ": its ");
   if (values.whole("segments") == 0 ||
       (values.reach().limited() && !plan.resumed() && !request.given.contains("segments"))) {
     values["segments"] = static_cast<double>(data::usual_clip_length(list.videos));
@@ -56,7 +87,7 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
     values["steps"] = static_cast<double>(ceil_div(values.whole("epochs") * larger, values.whole("batch")));
   }
   run_state state = plan.about.run.value_or(run_state{});
-  require(state.step <= values.whole("steps"), request.out.string(), ": its run is already at step ", state.step,
+  require(state.step <= values.whole("steps"), folder.name(), ": its run is already at step ", state.step,
           ", past --steps ", values.whole("steps"));
   // Declared first, since the model refers to them.
   std::optional<data::video_bags> bags;
@@ -66,9 +97,16 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
 
   {
     io::progress reading(with.messages, "reading video", 0, std::ssize(list.videos));
-    bags.emplace(
-        std::move(list.videos), values.whole("segments"), with.cache_bytes, [&](index_t done) { reading.update(done); },
-        values.reach().limited() ? data::fitting::clips : data::fitting::pooled);
+    video_inputs_recorder inputs(list.videos.front());
+    std::set<index_t> held_out(parts.validation[0].begin(), parts.validation[0].end());
+    held_out.insert(parts.validation[1].begin(), parts.validation[1].end());
+    const auto on_read = [&](index_t video, view<const float> snippets) {
+      inputs.add(snippets, held_out.contains(video));
+      reading.update(video + 1);
+    };
+    bags.emplace(std::move(list.videos), values.whole("segments"), with.cache_bytes, on_read,
+                 values.reach().limited() ? data::fitting::clips : data::fitting::pooled);
+    plan.about.trained_on = std::move(inputs).finish();
     reading.say(message(models.name, ", ", plan.about.recipe, " recipe: ", parts.training[0].size(), " normal and ",
                         parts.training[1].size(), " abnormal videos as [crops, segments, width] = ", bags->bag_shape(),
                         "; ", parts.validation[0].size() + parts.validation[1].size(), " more held out",
@@ -76,9 +114,9 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
   }
   std::uint64_t fingerprint = bags->fingerprint();
   for (const bool label : list.abnormal) fingerprint = random::branch(fingerprint, label ? 1 : 0);
-  const std::string before = std::exchange(state.data, message(std::hex, fingerprint));
+  const std::string before = std::exchange(state.data, data::in_hex(fingerprint));
   require(!plan.resumed() || before == state.data, list.source,
-          ": its videos, labels or order differ from those that the run in ", request.out.string(),
+          ": its videos, labels or order differ from those that the run in ", folder.name(),
           " started with; to train on new data, give that run's weights as --init");
 
   for (std::vector<index_t>& members : parts.training) members = bags->bags_of(members);
@@ -87,12 +125,9 @@ inline run_outcome fit(const family& models, const run_request& request, labelle
     crops.emplace(*bags);
     for (std::vector<index_t>& members : parts.training) members = crops->of_videos(members);
   }
+  if (!plan.resumed()) rehearse(*net, models, plan.about);
   net->prepare_training(crops ? static_cast<const bag_source&>(*crops) : *bags, state.step);
   if (state.step > 0) io::read_weights(plan.start.value(), net->optimiser_state());
-  folder.claim();
-  require(plan.resumed() || request.overwrite || !folder.holds_run(), request.out.string(),
-          ": another run has appeared in this folder");
-  if (!plan.resumed()) folder.clear();
   plan.about.run = state;
   return loop(models, plan.about, *net, *bags, std::move(parts), folder, with.messages).run(with.stop_requested);
 }

@@ -5,6 +5,7 @@
 #include <anomlet/optim/schedule.hpp>
 #include <anomlet/train/plan.hpp>
 #include <anomlet/train/scoring.hpp>
+#include <anomlet/train/step_log.hpp>
 
 namespace anomlet::train {
 
@@ -19,7 +20,7 @@ class loop {
  public:
   /// `about.run` says where the run stands. Nothing but the held-out bags of `parts` ever chooses weights.
   loop(const family& models, description about, model& net, const data::video_bags& bags, data::split parts,
-       const run_folder& folder, std::FILE* messages)
+       run_folder& folder, std::FILE* messages)
       : models_(&models),
         about_(std::move(about)),
         state_(about_.run.value()),
@@ -36,7 +37,11 @@ class loop {
   run_outcome run(const std::function<bool()>& stop_requested) {
     sampler_.draw(state_.step, upcoming_);
     // A run killed at any time from here on can be resumed; one killed between its two files gets the second now.
-    state_.step == 0 ? write_checkpoint() : write_weights();
+    if (state_.step == 0) {
+      write_checkpoint();
+    } else if (!keeps_calibrated_weights()) {
+      write_weights();
+    }
     step_log log(folder_->log(), state_.step);
     step_log validations(folder_->validation_log(), state_.step);
 
@@ -75,7 +80,7 @@ class loop {
     const loss_report& loss = net_->step(batch_, upcoming_, rate());
     if (state_.step == 0) state_.first_loss = loss.total;
     check(loss, ++state_.step);
-    log.append(state_.step, [&, seconds = timer.seconds()](const auto& column) {
+    log.append(folder_->log(), state_.step, [&, seconds = timer.seconds()](const auto& column) {
       column("loss", loss.total);
       for (const auto& [name, value] : loss.terms) column(name, value);
       column("seconds", seconds);
@@ -89,7 +94,7 @@ class loop {
     check(net_->trial(upcoming_), state_.step + 1);
     double auc = 0;
     with_average([&] { auc = video_level_auc(*net_, *bags_, held_out_); });
-    log.append(state_.step, [&](const auto& column) { column("video_auc", auc); });
+    log.append(folder_->validation_log(), state_.step, [&](const auto& column) { column("video_auc", auc); });
     const bool best = auc >= state_.best_auc;
     progress_.say(message("step ", state_.step, ": validation AUC ", auc, best ? ", the best so far" : ""));
     if (best) {
@@ -101,19 +106,47 @@ class loop {
 
   /// A step's loss comes before its update, so only the next one shows whether the weights are still good.
   void save_if_sound() {
-    check(net_->trial(upcoming_), state_.step + 1);
+    const loss_report& next = net_->trial(upcoming_);
+    check(next, state_.step + 1);
+    if (state_.step == whole("steps")) require_unsaturated(next.total);
     try {
       write_checkpoint();
     } catch (const error& problem) {
       fail("step ", state_.step, ": ", problem.what(), ". ", what_is_kept());
     }
     write_weights();
+    folder_->keep();
+  }
+
+  /// `calibrate` may have added a threshold to the run's weights in place, and training on would lose it.
+  [[nodiscard]] bool keeps_calibrated_weights() const {
+    if (!std::filesystem::exists(folder_->weights())) return false;
+    const bool calibrated = describe(io::safetensors_file(folder_->weights()), *models_).settings.contains("threshold");
+    require(!calibrated || state_.step == whole("steps"), folder_->weights().string(),
+            ": these weights have been calibrated, and more steps would replace them; move the file out of the folder "
+            "first");
+    return calibrated;
+  }
+
+  /// Too high a rate can leave the loss finite, with every score stuck at 0 or 1.
+  void require_unsaturated(double loss) {
+    if (loss <= 10 * std::abs(state_.first_loss)) return;
+    std::vector<float> features(static_cast<std::size_t>(bags_->bag_shape().size()));
+    for (const index_t bag : {index_t{0}, bags_->size() - 1}) {
+      bags_->copy(bag, features.data());
+      const std::vector<float> scores = net_->score(features.data(), bags_->bag_shape(), false).at("score").values;
+      if (std::ranges::count_if(scores, [](float score) { return std::abs(score) < 1e-12F || score == 1; }) * 2 <
+          std::ssize(scores))
+        return;
+    }
+    fail("step ", state_.step, ": the loss diverged from ", state_.first_loss, " to ", loss,
+         ", and the scores are stuck at 0 or 1. Try a lower --lr, or --clip. ", what_is_kept());
   }
 
   void write_checkpoint() {
     auto arrays = net_->weights();
     if (state_.step > 0) std::ranges::move(net_->optimiser_state(), std::back_inserter(arrays));
-    save(folder_->checkpoint(), *models_, {about_.recipe, about_.settings, state_}, arrays);
+    save(folder_->checkpoint(), *models_, {about_.recipe, about_.settings, state_, about_.trained_on}, arrays);
     about_.run = state_;
     since_checkpoint_ = {};
   }
@@ -121,7 +154,8 @@ class loop {
   void write_weights() const {
     if (state_.best_step != 0 && state_.best_step != state_.step) return;
     with_average([&] {
-      save(folder_->weights(), *models_, {about_.recipe, model_settings(*models_, about_.settings)}, net_->weights());
+      save(folder_->weights(), *models_,
+           {about_.recipe, model_settings(*models_, about_.settings), {}, about_.trained_on}, net_->weights());
     });
   }
 
@@ -144,6 +178,7 @@ class loop {
   }
 
   [[nodiscard]] std::string what_is_kept() const {
+    if (folder_->replaces()) return message("The earlier run is kept in ", folder_->name());
     return message("The checkpoint of step ", about_.run.value().step, " is kept in ", folder_->checkpoint().string());
   }
 
@@ -154,7 +189,7 @@ class loop {
   const data::video_bags* bags_;
   data::bags_by_class held_out_;
   data::balanced_sampler sampler_;
-  const run_folder* folder_;
+  run_folder* folder_;
   io::progress progress_;
   io::stopwatch since_checkpoint_;
   std::vector<index_t> batch_;

@@ -2,7 +2,7 @@
 
 #include <anomlet/io/weights.hpp>
 #include <anomlet/train/family.hpp>
-#include <anomlet/train/notes.hpp>
+#include <anomlet/train/video_inputs.hpp>
 
 namespace anomlet::train {
 
@@ -42,9 +42,32 @@ inline description describe(const io::safetensors_file& file, const family& mode
   return about;
 }
 
+/// Tells one trained model from another, whatever else its file holds. Training moves nearly every value, so it reads
+/// only the start and end of each tensor.
+inline std::string weights_fingerprint(const io::path& weights, const family& models, const description& about) {
+  std::uint64_t hash = data::text_fingerprint(about.recipe);
+  settings all = models.defaults(about.recipe);
+  all.update(about.settings);
+  for (const auto& [name, value] : model_settings(models, all))
+    hash = data::text_fingerprint(message(name, value), hash);
+  std::ifstream in = io::open(weights);
+  for (const auto& [name, stored] : io::read_safetensors_header(in, weights.string()).tensors) {
+    if (name.starts_with(optimiser_prefix)) continue;
+    std::vector<float> values(static_cast<std::size_t>(std::min<index_t>(stored.size(), 512)));
+    for (const index_t first : {index_t{0}, stored.size() - std::ssize(values)}) {
+      io::read_numbers<float>(in.seekg(stored.offset + first * stored.type.bytes), stored.type, values,
+                              weights.string());
+      hash = data::fingerprint(values, hash);
+    }
+  }
+  return data::in_hex(hash);
+}
+
 struct loaded_model {
   description about;
-  std::unique_ptr<model> net;
+  std::shared_ptr<model> net;  // live sessions keep it alive
+  std::optional<video_inputs> inputs{};
+  std::string fingerprint{};  // see `weights_fingerprint`
 };
 
 /// A model for scoring, from weights or a checkpoint.
@@ -57,7 +80,7 @@ inline loaded_model load_model(const io::path& weights, const family& models, in
   about.settings = all;
   std::unique_ptr<model> net = models.build(about.recipe, {all, threads, true});
   io::load_weights(file, net->weights(), optimiser_prefix);
-  return {std::move(about), std::move(net)};
+  return {about, std::move(net), video_inputs_of(about, file.source()), weights_fingerprint(weights, models, about)};
 }
 
 }  // namespace anomlet::train

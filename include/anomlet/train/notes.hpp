@@ -2,6 +2,7 @@
 
 #include <anomlet/io/safetensors.hpp>
 #include <anomlet/train/settings.hpp>
+#include <optional>
 
 // What a weights file says about itself.
 namespace anomlet::train {
@@ -24,12 +25,24 @@ struct description {
   std::string recipe;
   train::settings settings;
   std::optional<run_state> run{};  // checkpoints only
+  nlohmann::json trained_on{};     // what scoring should know of the training data; null if nothing is known
 };
+
+/// `about.trained_on`, as the record that this kind of model keeps.
+template <class Record>
+std::optional<Record> trained_on(const description& about, std::string_view source) {
+  try {
+    return about.trained_on.is_null() ? std::nullopt : std::optional(about.trained_on.get<Record>());
+  } catch (const nlohmann::json::exception& problem) {
+    fail(source, ": its metadata is malformed: ", io::excerpt(problem.what()));
+  }
+}
 
 inline io::metadata notes_on(const std::string& model_name, const description& about) {
   nlohmann::json notes{{"version", format_version}, {"model", model_name}, {"recipe", about.recipe}};
   for (const auto& [name, value] : about.settings) notes["settings"][name] = value;
   if (about.run) notes["run"] = *about.run;
+  if (!about.trained_on.is_null()) notes["trained_on"] = about.trained_on;
   return {{"format", "pt"}, {"anomlet", notes.dump()}};
 }
 
@@ -46,6 +59,7 @@ inline void read_notes(const io::safetensors_file& file, const std::string& mode
     into.recipe = notes.at("recipe").get<std::string>();
     for (const auto& entry : notes.at("settings").items()) into.settings[entry.key()] = entry.value().get<double>();
     if (notes.contains("run")) into.run = notes.at("run").get<run_state>();
+    if (notes.contains("trained_on")) into.trained_on = notes.at("trained_on");
   } catch (const nlohmann::json::exception& problem) {
     fail(source, ": its metadata is malformed: ", io::excerpt(problem.what()));
   }

@@ -6,12 +6,9 @@
 namespace anomlet::train {
 
 struct run_request {
-  io::path out;
   std::string recipe{};  // empty if none was asked for
   settings given{};      // only those that the user gave
   io::path init{};       // weights to start from
-  bool resume = false;
-  bool overwrite = false;
 };
 
 /// What a run will train, and what it starts from.
@@ -24,14 +21,7 @@ struct run_plan {
 
 /// Each setting is the user's if given, else the checkpoint's or the starting weights', else the recipe's.
 inline run_plan plan_run(const family& models, const run_request& request, const run_folder& folder) {
-  const std::string out = request.out.string();
-  const bool resuming = request.resume && std::filesystem::exists(folder.checkpoint());
-  require(resuming || !request.resume || !folder.holds_run(), out,
-          ": its run has no checkpoint to resume; to go on from its weights, give them as --init with another --out");
-  require(
-      resuming || request.overwrite || !folder.holds_run(), out,
-      ": this folder already holds a run; give --resume to continue it, --overwrite to replace it, or another --out");
-
+  const bool resuming = folder.resumes();
   run_plan plan{{models.find(request.recipe.empty() ? "default" : request.recipe).name, {}}};
   if (resuming || !request.init.empty()) {
     const std::string asked = plan.about.recipe;
@@ -56,7 +46,8 @@ inline run_plan plan_run(const family& models, const run_request& request, const
     if (each.name == "segments" && given == 0 && resuming) continue;
     const bool fixed = inherited && (resuming ? each.scope != scope::adjustable : !each.shown_by.tensor.empty());
     if (fixed && given != values[each.name]) {
-      fail("--", each.name, " is ", given, ", but ", plan.start->source(), " was made with ", values[each.name]);
+      fail("--", each.name, " is ", std::setprecision(16), given, ", but ", plan.start->source(), " was made with ",
+           values[each.name]);
     }
     values[each.name] = given;
   }

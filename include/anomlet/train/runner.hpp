@@ -99,6 +99,7 @@ class runner final : public model {
   void exchange_average() override { prepared().exchange_average(); }
 
   void prepare_training(const bag_source& bags, index_t steps_done) override {
+    scoring_.reset();  // training needs its memory
     stepper_.emplace(device(), net_, request_.settings, bags, steps_done);
   }
   std::vector<named_array<float>> optimiser_state() override {

@@ -22,11 +22,16 @@ inline std::vector<index_t> highest(const std::vector<float>& values, index_t co
   return places;
 }
 
+/// Gets a video that is about to be scored, with the snippets of its first crop.
+using on_video_read = std::function<void(const data::video&, view<const float>)>;
+
 /// A video's traces, averaged over its crops. With `details`, "selected" is 1 at the snippets that the model would
 /// pick, by its "rank" trace if it gives one and by score if not.
-inline traces score_video(model& net, const data::video& video, bool details = false) {
+inline traces score_video(model& net, const data::video& video, bool details = false,
+                          const on_video_read& on_read = {}) {
   traces mean;
-  video.for_each_crop_group([&](index_t, const xt::xtensor<float, 3>& features) {
+  video.for_each_crop_group([&](index_t crop, const xt::xtensor<float, 3>& features) {
+    if (on_read && crop == 0) on_read(video, data::first_crop_of(features));
     const shape<3> extents{features.shape()[0], video.length(), video.width()};
     const float share = static_cast<float>(extents[0]) / static_cast<float>(video.crops());
     for (const auto& [name, part] : net.score(features.data(), extents, details)) {

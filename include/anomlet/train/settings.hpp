@@ -5,6 +5,7 @@
 #include <anomlet/ops/window.hpp>
 #include <cmath>
 #include <cstdint>
+#include <iomanip>
 #include <map>
 #include <string>
 #include <vector>
@@ -72,8 +73,8 @@ struct option {
 
   void check(double value, std::string_view where = "--") const {
     require(value >= range.least && value <= range.most && (!range.whole || value == std::floor(value)), where, name,
-            " is ", value, "; it must be a ", range.whole ? "whole " : "", "number from ", range.least, " to ",
-            range.most);
+            " is ", std::setprecision(16), value, "; it must be a ", range.whole ? "whole " : "", "number from ",
+            range.least, " to ", range.most);
   }
 };
 

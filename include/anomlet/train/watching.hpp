@@ -3,6 +3,7 @@
 #include <anomlet/data/video.hpp>
 #include <anomlet/live/session.hpp>
 #include <anomlet/train/model_file.hpp>
+#include <anomlet/train/scoring.hpp>
 
 // Saved weights on live cameras.
 namespace anomlet::train {
@@ -20,28 +21,46 @@ inline index_t window_for(const loaded_model& detector, const live::options& wit
                           : static_cast<index_t>(std::clamp(detector.about.settings.number("window", 32), 0.0, 1e9));
 }
 
-/// With the alarm rule that `calibrate` stored, if any. `detector` must outlive the session. Any number of threads may
-/// each open and use their own, and all share one copy of the weights.
-inline live::session open_session(const loaded_model& detector, live::options with = {}) {
+namespace detail {
+
+inline live::session open_session(const loaded_model& detector, live::options with, const live::alarm_rule& rule) {
   with.window = window_for(detector, with);
   require(with.cameras > 0 && with.cameras <= 1 << 16 && with.crops > 0 && with.crops <= 1024 && with.window > 0 &&
               with.window <= 1 << 16,
           "a session takes 1 to 65,536 cameras, 1 to 1,024 crops, and a window of 1 to 65,536 snippets");
-  const settings& stored = detector.about.settings;
-  return {detector.net->watch(with), with.cameras, with.crops * stored.whole("features"), alarm_rule_of(stored)};
+  const index_t width = detector.about.settings.whole("features");
+  // Weights that remember nothing can still be told of a dead feed.
+  live::input_profile profile;
+  if (with.check_inputs) profile = detector.inputs ? detector.inputs->profile : live::input_profile{{{width}}};
+  return {detector.net->watch(with), with.cameras, with.crops * width, rule, std::move(profile), detector.net};
+}
+
+}  // namespace detail
+
+/// With the alarm rule that `calibrate` stored, if any. The session keeps the model alive, so `detector` may be loaded
+/// anew while it runs. Any number of threads may each open and use their own, and all share one copy of the weights.
+inline live::session open_session(const loaded_model& detector, const live::options& with = {}) {
+  live::session opened = detail::open_session(detector, with, alarm_rule_of(detector.about.settings));
+  require(opened.exact() || !opened.rule().calibrated() || window_for(detector, with) == window_for(detector, {}),
+          "the threshold was calibrated with a window of ", window_for(detector, {}), ", and does not hold for one of ",
+          with.window, "; calibrate with --window ", with.window);
+  return opened;
 }
 
 /// What a camera would be told about each snippet of these videos.
 inline std::vector<std::vector<float>> score_live(const loaded_model& detector, const std::vector<data::video>& videos,
-                                                  live::options with, const std::function<void(index_t)>& progress) {
+                                                  live::options with, const std::function<void(index_t)>& progress,
+                                                  const on_video_read& on_read = {}) {
+  with.check_inputs = false;
   std::vector<std::vector<float>> all;
   std::optional<live::session> camera;
   std::vector<float> snippet;
   for (const data::video& video : videos) {
     const index_t width = video.width();
     if (const index_t before = std::exchange(with.crops, video.crops()); !camera || before != with.crops)
-      camera.emplace(open_session(detector, with));
+      camera.emplace(detail::open_session(detector, with, {}));
     const xt::xtensor<float, 3> features = video.read(0, video.crops());
+    if (on_read) on_read(video, data::first_crop_of(features));
     std::vector<float>& scores = all.emplace_back();
     const auto keep = [&](std::span<const live::reading> readings) {
       for (const live::reading& each : readings) scores.push_back(each.score);

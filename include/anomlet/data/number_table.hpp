@@ -1,0 +1,102 @@
+#pragma once
+
+#include <anomlet/data/row_order.hpp>
+#include <anomlet/io/file.hpp>
+
+namespace anomlet::data {
+
+/// Rows of numbers from text: a video's features, or a training log.
+struct number_table {
+  enum part : std::uint8_t {
+    whole,         // the features, in the order of any index column
+    sizes_only,    // the same without `values`
+    every_column,  // as the file has them
+  };
+
+  index_t rows = 0;
+  index_t cols = 0;
+  std::vector<std::string> names;  // empty if there is no header
+  std::vector<double> values;
+};
+
+namespace detail {
+
+/// The columns that are features. Indices, identifiers, labels and text are none.
+inline std::vector<std::size_t> feature_columns(table& rows, const std::vector<std::string>& wanted) {
+  std::vector<std::size_t> columns = rows.free_columns([&](std::size_t column) {
+    const std::string& name = rows.header()[column];
+    const auto is_index = [&](role each) { return io::is_listed(plain_name(name), names_of(each).spellings); };
+    return !is_id_like(name) && !is_label_like(name) && rows.count_in_sample(column, io::is_number) > 0 &&
+           std::ranges::none_of(std::array{role::frame, role::snippet, role::time, role::day}, is_index);
+  });
+  if (!wanted.empty()) {
+    std::unordered_multimap<std::string, std::size_t> by_name;
+    for (const std::size_t column : columns) by_name.emplace(plain_name(rows.header()[column]), column);
+    columns.clear();
+    for (const std::string& name : wanted) {
+      require(by_name.count(plain_name(name)) == 1, rows.header_place(), ": it should have one feature named ",
+              io::excerpt(name));
+      columns.push_back(by_name.find(plain_name(name))->second);
+    }
+  }
+  for (const std::size_t column : columns) rows.use(column, "feature");
+  return columns;
+}
+
+}  // namespace detail
+
+/// Every row must be as long as the first. `wanted` picks features by name, and gives their order.
+inline number_table read_number_table(std::istream& in, const std::string& source, const table_options& options = {},
+                                      number_table::part part = number_table::whole,
+                                      const std::vector<std::string>& wanted = {}) {
+  static const table_kind kind{
+      {role::frame, role::snippet, role::time, role::day, role::row, role::label}, {}, [](const io::record& row) {
+        return stands_for_number(row[0]) || (!row[0].empty() && row.fields.size() > 2 &&
+                                             io::is_number(row.fields.back()) && io::is_number(row.fields.end()[-2]));
+      }};
+  table rows(in, source, kind, options);
+  require(!rows.layout().first_may_be_header, source,
+          ": its first line, 0, could be a value or the header that pandas writes; write it as 0.0, or as a name");
+  std::optional<index_column> index;
+  std::vector<std::size_t> columns;
+  if (rows.has_header() && part != number_table::every_column) {
+    if (!index.emplace(rows)) index.reset();
+    columns = detail::feature_columns(rows, wanted);
+    require(!columns.empty(), rows.header_place(), ": none of its columns is a feature");
+  }
+  rows.announce();
+
+  number_table found;
+  std::vector<double> indices;
+  std::size_t width = rows.header().size();
+  rows.for_each_row([&](const io::record& row) {
+    if (found.rows++ == 0 && columns.empty()) {
+      columns.resize(width = rows.has_header() ? width : row.fields.size());
+      std::iota(columns.begin(), columns.end(), 0);
+    }
+    if (part == number_table::sizes_only) return;
+    require(row.fields.size() == width || (rows.has_header() && row.fields.size() < width), rows.place(row),
+            ": it has ", row.fields.size(), " values, but the rows above have ", width);
+    if (index) indices.push_back((*index)(rows, row));
+    for (const std::size_t column : columns) {
+      if (std::isnan(found.values.emplace_back(rows.number(row[column], row))))
+        fail(rows.place(row), ": ", io::excerpt(row[column]), " in ", rows.name_of(column), " is not a number");
+    }
+  });
+  if (!indices.empty()) index->sort(indices, found.values, columns.size(), source);
+  found.cols = std::ssize(columns);
+  // pandas numbers the columns that have no names.
+  if (rows.has_header() && !(columns.empty() || rows.header()[columns.front()] == "0")) {
+    for (const std::size_t column : columns) found.names.push_back(rows.header()[column]);
+  }
+  return found;
+}
+
+inline number_table read_number_table(const io::path& file, const table_options& options = {},
+                                      number_table::part part = number_table::whole,
+                                      const std::vector<std::string>& wanted = {}) {
+  std::ifstream in = io::open_text(file);
+  return read_number_table(in, file.string(), options, part, wanted);
+}
+
+}  // namespace anomlet::data

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <anomlet/data/table.hpp>
+#include <anomlet/io/date.hpp>
+#include <iomanip>
+#include <numeric>
+
+// Putting a table's rows in the order of their frame, snippet or time.
+namespace anomlet::data {
+
+/// The column that says where each row belongs.
+class index_column {
+ public:
+  /// Takes the most telling one that `rows` has, if any. An unnamed first column is pandas' or R's row number.
+  explicit index_column(table& rows) {
+    for (const role each : {role::frame, role::snippet, role::time, role::day, role::row}) {
+      if (!column_ && (column_ = rows.take(each))) role_ = each;
+    }
+    if (!column_ && rows.has_header() && rows.header().front().empty()) rows.use(*(column_ = 0), "row");
+  }
+
+  explicit operator bool() const { return column_.has_value(); }
+  /// `frame`, `snippet`, `row`, or for anything in seconds, `time`.
+  [[nodiscard]] role kind() const { return role_ == role::day ? role::time : role_; }
+
+  [[nodiscard]] double operator()(const table& rows, const io::record& row) const {
+    const std::string_view field = row[*column_];
+    std::optional<double> value = rows.number(field, row);
+    if (kind() == role::time && std::isnan(*value)) {
+      const io::date_readings date = io::parse_date(field);
+      value = date.certain() ? date.seconds[0] : io::parse_time_of_day(field);
+    }
+    if (!value || !(std::abs(*value) < 1e18) ||
+        (kind() != role::time && (*value < 0 || *value != std::floor(*value)))) {
+      fail(rows.place(row), ": ", io::excerpt(field), " under ", rows.name_of(*column_), " is not ",
+           kind() == role::time ? "a number, or a date that starts with its year" : "a whole number from 0 on");
+    }
+    return *value;
+  }
+
+  struct spacing {
+    double first = 0;
+    double step = 0;  // 0 if there is only one row
+  };
+
+  /// Sorts one recording's `values`, which have `width` to a row, by their rows' `indices`. It refuses an index that is
+  /// repeated or missing; `what` starts the message. With `shared`, other recordings' rows may lie between these.
+  spacing sort(std::vector<double>& indices, std::vector<double>& values, std::size_t width, std::string_view what,
+               bool shared = false) const {
+    if (!std::ranges::is_sorted(indices)) {
+      std::vector<std::size_t> order(indices.size());
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::stable_sort(order, {}, [&](std::size_t row) { return indices[row]; });
+      const auto same = [&](std::size_t a, std::size_t b) { return indices[a] == indices[b]; };
+      // Row numbers start again where tables were joined, and then say nothing of the order.
+      if (role_ == role::row && std::ranges::adjacent_find(order, same) != order.end()) return {};
+      std::vector<double> sorted;
+      sorted.reserve(values.size());
+      for (const std::size_t row : order)
+        sorted.insert(sorted.end(), &values[row * width], &values[row * width] + width);
+      values = std::move(sorted);
+      std::ranges::sort(indices);
+    }
+    const bool exact = kind() != role::time;
+    double step = indices.size() > 1 ? std::numeric_limits<double>::infinity() : 0;
+    for (std::size_t i = 1; i < indices.size(); ++i) step = std::min(step, indices[i] - indices[i - 1]);
+    if (role_ == role::snippet && step > 1) step = 1;
+    for (std::size_t i = 1; i < indices.size() && !(role_ == role::row && shared); ++i) {
+      const double gap = indices[i] - indices[i - 1];
+      const auto at = [&] { return message(names_of(kind()).name, ' ', std::setprecision(15), indices[i - 1]); };
+      if (gap == 0 && step == 0)
+        fail(what, ": it has ", at(), " twice; if the rows are of several videos, name that column video");
+      if (step > 0 && gap > (exact ? step : 1.9 * step)) fail(what, ": rows are missing after ", at());
+    }
+    return {indices.front(), step};
+  }
+
+ private:
+  std::optional<std::size_t> column_;
+  role role_ = role::row;
+};
+
+}  // namespace anomlet::data

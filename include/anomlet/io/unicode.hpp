@@ -1,0 +1,73 @@
+#pragma once
+
+#include <utf8proc.h>
+
+#include <anomlet/io/text.hpp>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+// Names in any script, through utf8proc.
+namespace anomlet::io {
+
+inline bool is_ascii(std::string_view text) {
+  unsigned char all = 0;  // a pass with no early exit vectorises
+  for (const char letter : text) all |= static_cast<unsigned char>(letter);
+  return all < 0x80;
+}
+
+namespace detail {
+
+inline const utf8proc_uint8_t* bytes_in(std::string_view text) {
+  return reinterpret_cast<const utf8proc_uint8_t*>(text.data());
+}
+
+/// A file's name need not be UTF-8; such text stays as it is.
+inline std::string normalised(std::string_view text, int options) {
+  utf8proc_uint8_t* result = nullptr;
+  const utf8proc_ssize_t length = utf8proc_map(bytes_in(text), std::ssize(text), &result,
+                                               static_cast<utf8proc_option_t>(options | UTF8PROC_COMPOSE));
+  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(result, std::free);
+  return length < 0 ? std::string(text) : std::string(result, result + length);
+}
+
+}  // namespace detail
+
+/// Unicode's form NFC, in which an accent is part of its letter. macOS stores the two apart.
+inline std::string nfc(std::string_view text) {
+  return is_ascii(text) ? std::string(text) : detail::normalised(text, UTF8PROC_STABLE);
+}
+
+/// A form that is the same for any letter case or width (NFKC, case-folded).
+inline std::string casefold(std::string_view text) {
+  return is_ascii(text) ? lower(text) : detail::normalised(text, UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
+}
+
+/// How many bytes at the start of `text` are valid UTF-8.
+inline std::size_t valid_utf8_length(std::string_view text) {
+  std::size_t done = is_ascii(text) ? text.size() : 0;
+  for (utf8proc_int32_t letter = 0; done < text.size();) {
+    const std::string_view rest = text.substr(done);
+    const utf8proc_ssize_t length = utf8proc_iterate(detail::bytes_in(rest), std::ssize(rest), &letter);
+    if (length < 0) break;
+    done += static_cast<std::size_t>(length);
+  }
+  return done;
+}
+
+/// Text that is safe to show: control codes, and bytes that are not UTF-8, are written as `\x1b` and the like.
+inline std::string printable(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    utf8proc_int32_t letter = 0;
+    const utf8proc_ssize_t length = utf8proc_iterate(detail::bytes_in(text), std::ssize(text), &letter);
+    const bool harmless = length > 0 && utf8proc_category(letter) != UTF8PROC_CATEGORY_CC;
+    char code[5];
+    std::snprintf(code, sizeof code, "\\x%02x", *detail::bytes_in(text));
+    shown += harmless ? text.substr(0, static_cast<std::size_t>(length)) : code;
+    text.remove_prefix(harmless ? static_cast<std::size_t>(length) : 1);
+  }
+  return shown;
+}
+
+}  // namespace anomlet::io
