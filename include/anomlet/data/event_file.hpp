@@ -47,6 +47,7 @@ class event_reader {
     rows_.announce();
     read_.feature_width = std::ssize(columns_->features);
     read_.has_dates = times_.are_dates();
+    reserve();
     rows_.for_each_row([this](const io::record& row) { add(row); });
     if (const auto [count, reason] = times_.settle(read_.events); count > 0) drop(count, reason);
     if (columns_->label) settle_labels();
@@ -59,6 +60,20 @@ class event_reader {
   }
 
  private:
+  /// Room for about as many rows as the file holds, so that a large one is not copied as it grows.
+  void reserve() {
+    std::error_code unsized;  // a pipe
+    const std::uintmax_t bytes = std::filesystem::file_size(file_, unsized);
+    const std::vector<io::record>& sample = rows_.sample();
+    const auto sampled_bytes = static_cast<std::size_t>(sample.back().text.end() - sample.front().text.begin());
+    if (unsized || sample.size() < 8) return;
+    const std::size_t rows = std::min<std::size_t>(bytes / sampled_bytes + 1, std::size_t{1} << 16U) * sample.size();
+    read_.events.reserve(rows);
+    read_.features->reserve(std::min<std::size_t>(rows * columns_->features.size(), std::size_t{1} << 28U));
+    prefer_huge_pages(read_.events.data(), rows * sizeof(stream::event));
+    prefer_huge_pages(read_.features->data(), read_.features->capacity() * sizeof(float));
+  }
+
   void add(const io::record& row) {
     std::vector<float>& features = *read_.features;
     const std::size_t before = features.size();

@@ -52,7 +52,8 @@ inline std::optional<bool> means_abnormal(std::string_view label) {
   const std::vector<std::string> words = words_in(label);
   if (negates(words, vocabulary::abnormal) || negates(words, vocabulary::incidents)) return false;
   if (negates(words, vocabulary::normal) || io::is_listed(io::join(words, ""), vocabulary::abnormal)) return true;
-  const bool is_normal = io::is_listed(word, vocabulary::normal) || has_word_of(words, " normal benign ");
+  const bool is_normal = io::is_listed(word, vocabulary::normal) || io::is_listed(word, vocabulary::ordinary) ||
+                         has_word_of(words, " normal benign ");
   return is_normal && !has_word_of(words, " ab ") ? std::optional(false) : std::nullopt;
 }
 
@@ -174,19 +175,17 @@ class label_set {
     const index_t unknown = count_where(is_unknown);
     const bool are_truths = 2 * count_where([](const label& each) { return detail::truth_in(each.word).has_value(); }) >
                             normal + abnormal + unknown;
-    const bool has_plain_abnormal = count_where([](const label& each) {
-                                      return io::is_listed(each.word, " 1 true yes abnormal anomaly anomalous ");
-                                    }) > unknown;
     for (label& each : labels_) {
       if (!is_unknown(each)) continue;
       const std::vector<std::string> words = words_in(each.written);
       const bool is_incident = has_word_of(words, vocabulary::incidents) || has_word_of(words, vocabulary::abnormal);
-      const bool misspelt =
-          detail::is_one_slip_from(each.word, "normal") || detail::is_one_slip_from(each.word, "benign");
+      const bool misspelt = each.word.find("normal") != std::string::npos ||
+                            detail::is_one_slip_from(each.word, "normal") ||
+                            detail::is_one_slip_from(each.word, "benign");
       const bool doubtful = misspelt || has_word_of(words, vocabulary::negations) ||
                             (each.word.size() == 1 && !(known.names_events && labels_.size() == 1)) ||
                             (normal == 0 && !known.names_events);
-      if (words.empty() || (!is_incident && normal > 0 && (has_plain_abnormal || (are_truths && words.size() > 1)))) {
+      if (words.empty() || (!is_incident && normal > 0 && (abnormal > unknown || (are_truths && words.size() > 1)))) {
         each.problem =
             "is neither of the two classes that the other rows have; if it is abnormal, name the normal "
             "label with --normal-label";

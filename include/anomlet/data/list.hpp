@@ -92,9 +92,9 @@ class list_reader {
   void add(const io::record& row) {
     list_entry& entry =
         entries_.emplace_back(list_entry{"", "", rows_.source() + ", line " + std::to_string(row.line)});
-    const std::optional<std::size_t> length = path_length(path_ ? row[*path_] : row.text);
-    if (path_ &&
-        (length || rows_.layout().splitter.separator() != io::record_splitter::blanks || !path_length(row.text))) {
+    // Between blanks, a path with spaces in it is several fields.
+    if (path_ && (rows_.layout().splitter.separator() != io::record_splitter::blanks || path_length(row[*path_]) ||
+                  !path_length(row.text))) {
       require(row.fields.size() <= rows_.header().size(), entry.place, ": it has ", row.fields.size(),
               " fields, but the header has ", rows_.header().size());
       entry.written = row[*path_];
@@ -111,7 +111,8 @@ class list_reader {
     // Bare names will do, but one among paths is a damaged row.
     const list_entry& first = entries_.front();
     const bool is_bare = extension_length(entry.written) == 0;
-    if (entry.written.empty() || is_bare != (extension_length(first.written) == 0)) {
+    if (entries_.size() == 1) are_bare_ = is_bare;
+    if (entry.written.empty() || is_bare != are_bare_) {
       const list_entry& bad = is_bare ? entry : first;
       fail(bad.place, ": ", io::excerpt(bad.written), " names no .npy, .txt or .csv file");
     }
@@ -148,7 +149,8 @@ class list_reader {
   void require_names_to_agree() const {
     std::array<index_t, 2> named_normal_as{};
     for (const list_entry& each : entries_) {
-      if (named_normal(video_name(each.written))) ++named_normal_as[*each.abnormal ? 1 : 0];
+      if (io::lower(each.written).find("normal") != std::string::npos && named_normal(video_name(each.written)))
+        ++named_normal_as[*each.abnormal ? 1 : 0];
     }
     require(named_normal_as[1] <= std::max<index_t>(1, named_normal_as[0]), rows_.source(), ": ", named_normal_as[1],
             " videos whose names say that they are normal are labelled abnormal, and only ", named_normal_as[0],
@@ -160,6 +162,7 @@ class list_reader {
   std::optional<std::size_t> path_, label_, scene_;
   std::vector<list_entry> entries_;
   std::vector<index_t> lines_;
+  bool are_bare_ = false;
 };
 
 /// "train", "test" or "validation" if a folder's name has one of those words.

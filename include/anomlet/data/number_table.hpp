@@ -64,17 +64,26 @@ inline number_table read_number_table(std::istream& in, const std::string& sourc
     columns = detail::feature_columns(rows, wanted);
     require(!columns.empty(), rows.header_place(), ": none of its columns is a feature");
   }
+  if (columns.empty()) {
+    columns.resize(rows.width());
+    std::iota(columns.begin(), columns.end(), 0);
+  }
   rows.announce();
 
   number_table found;
+  found.cols = std::ssize(columns);
+  // pandas numbers the columns that have no names.
+  if (rows.has_header() && rows.header()[columns.front()] != "0") {
+    for (const std::size_t column : columns) found.names.push_back(rows.header()[column]);
+  }
+  if (part == number_table::sizes_only) {
+    found.rows = rows.count_rows();
+    return found;
+  }
   std::vector<double> indices;
-  std::size_t width = rows.header().size();
+  const std::size_t width = rows.width();
   rows.for_each_row([&](const io::record& row) {
-    if (found.rows++ == 0 && columns.empty()) {
-      columns.resize(width = rows.has_header() ? width : row.fields.size());
-      std::iota(columns.begin(), columns.end(), 0);
-    }
-    if (part == number_table::sizes_only) return;
+    ++found.rows;
     require(row.fields.size() == width || (rows.has_header() && row.fields.size() < width), rows.place(row),
             ": it has ", row.fields.size(), " values, but the rows above have ", width);
     if (index) indices.push_back((*index)(rows, row));
@@ -84,11 +93,6 @@ inline number_table read_number_table(std::istream& in, const std::string& sourc
     }
   });
   if (!indices.empty()) index->sort(indices, found.values, columns.size(), source);
-  found.cols = std::ssize(columns);
-  // pandas numbers the columns that have no names.
-  if (rows.has_header() && !(columns.empty() || rows.header()[columns.front()] == "0")) {
-    for (const std::size_t column : columns) found.names.push_back(rows.header()[column]);
-  }
   return found;
 }
 

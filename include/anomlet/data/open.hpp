@@ -50,6 +50,8 @@ inline std::vector<std::optional<feature_file>> open_files(const std::vector<lis
               entry.file.string(), " does not exist; if the features are in another folder, give it as --root");
       feature_file file(entry.file, for_each);
       file.select(names, named_by);
+      if (names.empty() && options.trained && !file.names().empty())
+        for_each.note(file.source(), "the model's features have no names, so the columns are taken in their order");
       if (names.empty()) std::tie(names, named_by) = std::pair(file.names(), file.source());
       opened.push_back(&files[i].emplace(std::move(file)));
     });

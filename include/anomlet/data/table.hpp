@@ -20,12 +20,13 @@ class table {
         line_(layout_.first_line),
         uses_(layout_.header.size()) {
     text_.consume(layout_.start);
-    width_ = has_header() ? header().size() : first_width();
     settle_decimal_mark();
   }
 
   [[nodiscard]] const std::string& source() const { return source_; }
   [[nodiscard]] const table_options& options() const { return *options_; }
+  /// The columns of the header, or else of the first row.
+  [[nodiscard]] std::size_t width() const { return layout_.width; }
   [[nodiscard]] const table_layout& layout() const { return layout_; }
   [[nodiscard]] bool has_header() const { return !layout_.header.empty(); }
   [[nodiscard]] const std::vector<std::string>& header() const { return layout_.header; }
@@ -153,6 +154,14 @@ class table {
     }
   }
 
+  /// How many times `for_each_row` would call, in place of it.
+  [[nodiscard]] index_t count_rows() {
+    if (!has_header()) layout_.splitter = io::record_splitter(io::record_splitter::none);  // no field is needed
+    index_t count = 0;
+    for_each_row([&](const io::record&) { ++count; });
+    return count;
+  }
+
   /// The number in a field of `row`, or NaN if it holds none. One such as 1,200 is refused where the table's other
   /// numbers do not show which mark is the decimal one.
   [[nodiscard]] double number(std::string_view field, const io::record& row) const {
@@ -168,23 +177,17 @@ class table {
     return holds_labels(column) && count_in_sample(column, is_quantity) == 0;
   }
 
-  [[nodiscard]] std::size_t first_width() const {
-    io::record row;
-    layout_.splitter(text_.lines(), row);
-    return row.fields.size();
-  }
-
   [[nodiscard]] bool is_skipped(const io::record& row) const {
     if (!row.text.empty() && io::is_digit(row.text.front())) return false;
     if (is_blank(row) || is_plain_comment(row)) return true;
     const auto repeats_header = [&](std::string_view first) {
-      return has_header() && row.fields.size() == width_ && first == header().front() &&
+      return has_header() && row.fields.size() == layout_.width && first == header().front() &&
              std::equal(row.fields.begin() + 1, row.fields.end(), header().begin() + 1);
     };
     if (!has_comment_mark(row)) return repeats_header(row[0]);
     // `#general` may be a node, and `#N/A` a value. Such a row is data if it has the shape of the others.
-    const bool has_shape =
-        width_ > 1 && layout_.splitter.separator() != io::record_splitter::blanks && row.fields.size() == width_;
+    const bool has_shape = layout_.width > 1 && layout_.splitter.separator() != io::record_splitter::blanks &&
+                           row.fields.size() == layout_.width;
     return repeats_header(row[0].substr(std::min<std::size_t>(1, row[0].size()))) || !(has_shape || is_data_(row));
   }
 
@@ -196,7 +199,7 @@ class table {
     if (!mark_ && (has_commas || separator == ';')) {
       for (const io::record& row : sample()) {
         for (const std::string_view field : row.fields) {
-          if (field.find_first_of(",.") == std::string_view::npos || field.find_first_of(io::digits) > 2) continue;
+          if (field.find_first_of(",.") == std::string_view::npos || field.find_first_of(io::digits) > 3) continue;
           const bool with_point = !std::isnan(io::number_with(io::decimal_mark::point, field));
           const bool with_comma = !std::isnan(io::number_with(io::decimal_mark::comma, field));
           shown[0] = shown[0] || (with_point && !with_comma);
@@ -226,7 +229,6 @@ class table {
   table_layout layout_;
   index_t line_;  // of the next row
   std::vector<std::string> uses_;
-  std::size_t width_ = 0;
   std::vector<io::record> sample_;
   std::optional<io::decimal_mark> mark_;
   bool points_are_decimal_ = true;

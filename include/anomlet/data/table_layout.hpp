@@ -36,6 +36,7 @@ struct table_layout {
   io::record_splitter splitter{io::record_splitter::blanks};
   std::vector<std::string> header{};  // empty if there is none
   index_t header_line = 0;
+  std::size_t width = 0;   // of the header, or else of the first row
   std::size_t start = 0;   // of the first row of data, in bytes
   index_t first_line = 1;  // its number
   index_t title_rows = 0;  // above the table, besides comments
@@ -79,8 +80,9 @@ class layout_finder {
     const io::record_splitter split(separator);
     rows all;
     index_t line = 1;
-    for (std::size_t done = 0, counted = 0; done < text_.size() && counted < (done < opening_bytes ? 48 : 3);) {
+    for (std::size_t done = 0, counted = 0; done < text_.size() && counted < (done < opening_bytes ? 48 : 2);) {
       io::record row;
+      row.fields.reserve(all.empty() ? 8 : all.back().fields.size());
       done += split(text_.substr(done), row);
       row.line = std::exchange(line, line + row.line_count);
       if (is_blank(row) || (row.line == 1 && io::lower(row.text.substr(0, 4)) == "sep=")) continue;
@@ -218,7 +220,9 @@ class layout_finder {
     if (first < all.size()) {
       layout.start = static_cast<std::size_t>(all[first].text.data() - text_.data());
       layout.first_line = all[first].line;
+      layout.width = all[first].fields.size();
     }
+    if (header) layout.width = header->fields.size();
     layout.title_rows = std::ranges::count_if(std::span(all).first(first), [&](const io::record& row) {
       return !has_comment_mark(row) && row.line != layout.header_line;
     });

@@ -34,6 +34,9 @@ namespace vocabulary {
 
 inline constexpr std::string_view normal =
     " normal normals benign negative ok okay good legit legitimate genuine clean nominal healthy inlier ham ";
+/// More labels for normal, which mean nothing of the kind in a column's name.
+inline constexpr std::string_view ordinary =
+    " background baseline calm harmless ordinary peaceful regular safe typical usual ";
 /// For an anomaly of any kind.
 inline constexpr std::string_view abnormal =
     " abnormal anomaly anomalies anomalous anormal attack attacks fraud fraudulent malicious malware outlier spam "

@@ -34,7 +34,7 @@ inline std::optional<double> parse_time_of_day(std::string_view text) {
       fraction = plain_number(std::string(".").append(text.substr(i + 1, end - i - 1)));
       i = end - 1;
     } else {
-      *next++ = static_cast<char>(std::toupper(static_cast<unsigned char>(text[i])));
+      *next++ = text[i] >= 'a' && text[i] <= 'z' ? static_cast<char>(text[i] - 'a' + 'A') : text[i];
     }
   }
   const bool compact = all_digits(text.substr(0, 4)) && text.size() >= 4;

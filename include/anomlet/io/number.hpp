@@ -11,6 +11,8 @@ enum class decimal_mark : std::uint8_t { point, comma };
 /// The number that is the whole of `text` under one convention, or NaN. Its thousands may be set apart by the other
 /// mark, a space or an apostrophe: 1,234.5 has a decimal point, and 1.234,5 and 1 234,5 have a decimal comma.
 inline double number_with(decimal_mark mark, std::string_view text) {
+  if (text.starts_with("\u2212") && text.size() > 3 && is_digit(text[3]))
+    return -number_with(mark, text.substr(3));  // a typeset minus
   const bool comma = mark == decimal_mark::comma;
   const std::size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
   const std::size_t lead = std::min(text.find_first_not_of(digits, sign), text.size());
@@ -33,7 +35,7 @@ inline double number_with(decimal_mark mark, std::string_view text) {
 /// Whether the text is a number under either convention.
 inline bool is_number(std::string_view text) {
   if (!std::isnan(plain_number(text))) return true;
-  return text.find_first_of(digits) < 3 &&
+  return text.find_first_of(digits) < 4 &&
          !(std::isnan(number_with(decimal_mark::point, text)) && std::isnan(number_with(decimal_mark::comma, text)));
 }
 

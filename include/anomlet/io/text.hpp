@@ -54,8 +54,11 @@ inline std::string join(const std::vector<std::string>& parts, std::string_view 
 
 /// Whether `word` is in a list that has a space before and after each word.
 inline bool is_listed(std::string_view word, std::string_view list) {
-  return !word.empty() && word.find(' ') == std::string_view::npos &&
-         list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
+  if (word.empty() || word.find(' ') != std::string_view::npos) return false;
+  for (std::size_t at = list.find(word); at != std::string_view::npos; at = list.find(word, at + 1)) {
+    if (list[at - 1] == ' ' && list[at + word.size()] == ' ') return true;
+  }
+  return false;
 }
 
 /// The number that is the whole of `text`, with a decimal point, or NaN.
