@@ -74,18 +74,24 @@ endif()
 function(add_host_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LINK")
   add_executable(test_${name} ${test_SOURCES})
-  target_link_libraries(test_${name} PRIVATE test_support GTest::gtest_main anomlet::anomlet ${test_LINK})
+  target_link_libraries(test_${name} PRIVATE test_support GTest::gtest_main anomlet::tables ${test_LINK})
   target_compile_options(test_${name} PRIVATE $<IF:$<STREQUAL:${name},unit>,-O1,-O0>)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()
 
-add_host_tests(unit SOURCES unit/alarms.cpp unit/cpu.cpp unit/events.cpp unit/formats.cpp unit/pairing.cpp unit/replay.cpp unit/metrics.cpp unit/uncertainty.cpp unit/videos.cpp)
+add_host_tests(unit SOURCES unit/alarms.cpp unit/alignment.cpp unit/cpu.cpp unit/events.cpp unit/formats.cpp unit/metrics.cpp
+                            unit/model_mistakes.cpp unit/output.cpp unit/pairing.cpp unit/replay.cpp unit/tables.cpp
+                            unit/uncertainty.cpp unit/videos.cpp)
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize") # a sanitizer replaces the allocator too
   foreach(model rtfm urdmu)
     add_host_tests(${model}_allocation SOURCES unit/allocation.cpp LINK ${model}_model)
   endforeach()
 endif()
-add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp programs/urdmu.cpp programs/live.cpp programs/tgn.cpp)
+add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp programs/urdmu.cpp programs/live.cpp
+                                programs/inputs.cpp programs/outputs.cpp programs/released.cpp programs/tgn.cpp
+                                programs/tgn_inputs.cpp)
+# One file compiles the headers that they all include only once.
+set_target_properties(test_programs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(test_programs PRIVATE ANOMLET_PROGRAM_DIR="$<TARGET_FILE_DIR:rtfm>")
 add_dependencies(test_programs rtfm urdmu bn_wvad minimal embed studies tgn tgn_live tutorial evaluate synthesise)
 

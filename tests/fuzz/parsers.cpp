@@ -1,11 +1,8 @@
 // libFuzzer's entry point for the parser that ANOMLET_FUZZ names. A parser may refuse its input, with an
 // `anomlet::error`; anything else is a fault. `./dev fuzz` runs it.
-#include <anomlet/data/annotations.hpp>
-#include <anomlet/data/crop_files.hpp>
+#include <anomlet/data/evaluation_set.hpp>
 #include <anomlet/data/event_file.hpp>
-#include <anomlet/data/series.hpp>
-#include <anomlet/io/safetensors.hpp>
-#include <anomlet/io/table.hpp>
+#include <anomlet/data/number_table.hpp>
 
 using namespace anomlet;
 
@@ -21,23 +18,24 @@ void parse(std::string_view parser, const std::string& bytes) {
       io::read_numbers<double>(in.seekg(stored.offset), stored.type, values, "input");
     }
   } else if (parser == "list") {
-    const std::vector<data::list_entry> entries = data::parse_list(bytes, "input");
+    const std::vector<data::list_entry> entries = data::parse_list(in, "input");
     for (const data::entry_group& group : data::group_crop_files(entries, [](const auto&) { return true; })) {
-      data::parse_label(entries[group.members.front()].label);
       data::named_normal(data::category_in(group.name) + group.name);
     }
   } else if (parser == "events") {
     const io::path file = "build/fuzz/events.csv";
     std::ofstream(file, std::ios::binary) << bytes;
-    data::read_events(file, {.drop_bad_rows = bytes.size() % 2 == 0});
+    data::read_events(file, {.drop_bad_rows = bytes.size() % 2 == 0, .table = {.on_note = [](auto, const auto&) {}}});
   } else if (parser == "annotations") {
-    for (const auto& [name, labels] : data::parse_annotations(bytes, "input"))
+    for (const auto& [name, labels] : data::parse_annotations(in, "input", {}, 30))
       metrics::merged(labels.events, labels.frames.value_or(99));
   } else {
-    bytes.size() % 3 == 0
-        ? static_cast<void>(io::parse_number_table(bytes, "input"))
-        : static_cast<void>(data::parse_series(
-              bytes, "input", bytes.size() % 3 == 1 ? data::series_kind::scores : data::series_kind::labels));
+    if (bytes.size() % 3 == 0) return void(data::read_number_table(in, "input"));
+    const auto kind = bytes.size() % 3 == 1 ? data::series_kind::scores : data::series_kind::labels;
+    std::vector<data::scored_video> videos;
+    for (auto& [name, values] : data::parse_series(in, "input", kind))
+      videos.push_back({name, values, {.events = {{1, 20}}}});
+    data::align(videos, {});
   }
 }
 

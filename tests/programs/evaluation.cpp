@@ -114,7 +114,17 @@ TEST_F(evaluation, keeps_names_as_text_in_a_page_that_needs_nothing_else) {
   for (const char* unwanted : {"<script", "<img", "<i>", "src=", "href=", "nan"})
     EXPECT_EQ(page.find(unwanted), std::string::npos) << unwanted;
   EXPECT_LT(page.find("&#60;script"), page.find("<b>fight"));
-  EXPECT_TRUE(fails(command + " --report events.txt", {"events.txt", "not replace"}));
+  EXPECT_TRUE(fails(command + " --report events.txt", {"events.txt", "an input"}));
+}
+
+TEST_F(evaluation, keeps_names_apart_that_are_not_utf8) {
+  for (const std::string name : {"\xFE" "1_x264", "\xFF" "1_x264"}) {
+    write_array("scores/" + name + ".npy", {3}, {0.1F, 0.9F, 0.4F});
+    write_array("labels/" + name + ".npy", {6}, {0, 0, 1, 1, 1, 0});
+  }
+  const nlohmann::json classes = run("evaluate --json --scores scores --labels labels --report page.html" + by_twos).json()["per_class"];
+  EXPECT_TRUE(classes.contains("\\xfe") && classes.contains("\\xff")) << classes;
+  EXPECT_EQ(io::valid_utf8_length(text_of("page.html")), text_of("page.html").size());
 }
 
 TEST_F(evaluation, matches_scikit_learn_on_published_scores) {
@@ -135,7 +145,7 @@ TEST_F(evaluation, matches_scikit_learn_on_published_scores) {
 TEST_F(evaluation, reads_published_annotations_and_masks) {
   REQUIRE_REAL_DATA(real);
   const path published = real / "layouts/annotations";
-  const data::annotations violence = data::parse_annotations(io::read_text(published / "XD_Annotation.txt"), "XD");
+  const data::annotations violence = data::read_annotations(published / "XD_Annotation.txt");
   EXPECT_EQ(violence.size(), 500);
   EXPECT_EQ(violence.at("City.of.God.2002__#01-24-10_01-25-10_label_B2-0-0").events,
             (std::vector<metrics::interval>{{340, 1090}}));

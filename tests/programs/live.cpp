@@ -12,9 +12,7 @@ struct watching : with_programs {
   [[nodiscard]] std::vector<path> test_videos() const {
     std::vector<path> files;
     const std::string list = text_of("data/test.list");
-    io::for_each_line(list, "list", [&](const io::text_line& line) {
-      files.push_back(path("data") / line.text.substr(0, line.text.find(".npy") + 4));
-    });
+    for (const std::string_view line : io::split(list, '\n')) files.push_back(path("data") / line);
     return files;
   }
 
@@ -22,13 +20,6 @@ struct watching : with_programs {
     EXPECT_TRUE(
         succeeds(program + " score --weights run/model.safetensors --list data/test.list --out scores " + options));
     return run("evaluate --scores scores --annotations data/annotations.txt --json --rounds 0").json()["roc_auc"];
-  }
-
-  static std::vector<nlohmann::json> lines_of(const finished& result) {
-    std::vector<nlohmann::json> lines;
-    io::for_each_line(result.out, "out",
-                      [&](const io::text_line& line) { lines.push_back(nlohmann::json::parse(line.text)); });
-    return lines;
   }
 };
 
@@ -52,7 +43,7 @@ TEST_F(watching, watch_gives_the_scores_of_score_and_leaves_out_bad_snippets) {
     const finished clean = run(program + " watch --weights run/model.safetensors");
     EXPECT_EQ(clean.status, 0);
     std::vector<double> scores;
-    for (const auto& line : lines_of(clean)) {
+    for (const auto& line : clean.json_lines()) {
       EXPECT_EQ(line["snippet"], scores.size());
       scores.push_back(line["score"]);
     }
@@ -62,7 +53,12 @@ TEST_F(watching, watch_gives_the_scores_of_score_and_leaves_out_bad_snippets) {
           message(bytes.substr(0, 96), bytes_of<float>(std::vector(24, std::nanf(""))), bytes.substr(96), "abc"));
     const finished faulty = run(program + " watch --weights run/model.safetensors");
     EXPECT_EQ(faulty.status, 1);
-    EXPECT_EQ(faulty.out, clean.out);
+    std::vector<double> others;
+    for (const auto& line : faulty.json_lines()) {
+      EXPECT_EQ(line["snippet"], others.size() + (others.empty() ? 0 : 1));
+      others.push_back(line["score"]);
+    }
+    EXPECT_EQ(others, scores);
     EXPECT_TRUE(mentions(faulty.err, {"snippet 1: it has a value that is NaN", "3 of 96 bytes"}));
   }
 }
@@ -83,7 +79,8 @@ TEST_F(watching, a_calibrated_threshold_keeps_its_rate_and_raises_alarms) {
   for (const path& video : test_videos()) {
     write("stdin", bytes_of<float>(array_of(video)));
     files += ' ' + video.string();
-    for (const auto& line : lines_of(run("minimal watch --weights armed.safetensors"))) {
+    for (const auto& line : run("minimal watch --weights armed.safetensors").json_lines()) {
+      if (!line.contains("score")) continue;  // the end of an alarm that was still raised
       if (line.value("event", "") == "start")
         starts += message(video.stem().string(), ": alarm starts at snippet ", line["since"], '\n');
       if (!video.filename().string().starts_with("Normal")) continue;
@@ -96,8 +93,7 @@ TEST_F(watching, a_calibrated_threshold_keeps_its_rate_and_raises_alarms) {
 
   const finished service = run("embed armed.safetensors" + files);
   EXPECT_GT(std::ranges::count(starts, '\n'), 10);
-  io::for_each_line(starts, "starts",
-                    [&](const io::text_line& line) { EXPECT_TRUE(mentions(service.out, {message(line.text, '\n')})); });
+  for (const std::string_view line : io::split(starts, '\n')) EXPECT_TRUE(mentions(service.out, {message(line, '\n')}));
 }
 
 TEST_F(watching, a_default_recipe_does_not_depend_on_the_units_of_its_features) {
@@ -129,9 +125,8 @@ TEST_F(watching, the_studies_run_on_any_data_set_and_hold_out_scenes_that_a_list
   for (const char* const name : {"data/train.list", "data/test.list"}) {
     std::string list = "path,scene\n";
     const std::string old = text_of(name);
-    io::for_each_line(old, name, [&](const io::text_line& line) {
-      list += message(line.text.substr(0, line.text.find(".npy") + 4), ",<gate ", line.number / 2 % 3, ">\n");
-    });
+    for (int number = 1; const std::string_view line : io::split(old, '\n'))
+      list += message(line, ",<gate ", number++ / 2 % 3, ">\n");
     write(name, list);
   }
   const auto tables = run("studies --data data --out s --seeds 1 --steps 2 --width 4 --json").json()["tables"];

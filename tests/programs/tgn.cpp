@@ -1,13 +1,12 @@
 #include <anomlet/data/event_file.hpp>
 #include <anomlet/io/safetensors.hpp>
-#include <anomlet/io/table.hpp>
 
 #include "support/programs.hpp"
 
 namespace test {
 namespace {
 
-/// The oracle's stream as a csv file, and its weights as the authors' code would save them.
+/// The oracle's stream as a csv file, and its weights by themselves and as the authors' script would save them.
 struct tgn_program : with_programs {
   io::safetensors_file oracle{path(ANOMLET_FIXTURE_DIR) / "tgn.safetensors"};
   std::vector<std::string> lines;
@@ -18,6 +17,8 @@ struct tgn_program : with_programs {
       if (name.starts_with("weights/"))
         weights.push_back({name.substr(8), stored.extents, [this, key = name] { return oracle.read<float>(key); }, {}});
     }
+    io::write_safetensors(folder / "authors.safetensors", weights);
+    weights.erase(weights.begin());
     io::write_safetensors(folder / "w.safetensors", weights);
     const std::vector<double> events = oracle.read<double>("events");
     const std::vector<double> features = oracle.read<double>("features");
@@ -32,9 +33,7 @@ struct tgn_program : with_programs {
   void save_events() const {
     write("events.csv", std::accumulate(lines.begin(), lines.end(), std::string("u,i,ts,label,a,b,c\n")));
   }
-  [[nodiscard]] std::vector<double> table_of(const char* name) const {
-    return io::parse_number_table(text_of(name), name).values;
-  }
+  [[nodiscard]] std::vector<double> table_of(const char* name) const { return numbers_in(text_of(name)); }
 };
 
 const std::string given = " --events events.csv --weights w.safetensors";
@@ -42,6 +41,11 @@ const std::string given = " --events events.csv --weights w.safetensors";
 TEST_F(tgn_program, scores_in_file_order_with_listed_rows_skipped) {
   ASSERT_TRUE(succeeds("tgn score --out plain.npy" + given));
   EXPECT_LE(largest_gap(array_of("plain.npy"), oracle.read<double>("logits")), 1e-4);
+
+  ASSERT_TRUE(succeeds("tgn score --out negated.npy --events events.csv --weights authors.safetensors"));
+  std::vector<float> negated = array_of("negated.npy");
+  std::ranges::transform(negated, negated.begin(), std::negate{});
+  EXPECT_EQ(negated, array_of("plain.npy"));
 
   // The later part of the stream comes first in the file.
   const std::vector<double> events = oracle.read<double>("events");
@@ -123,7 +127,7 @@ TEST_F(tgn_program, the_live_example_goes_on_from_its_saved_state) {
   write("stdin", "a c 1\na c 2\nc d 7\n");
   const finished second = run("tgn_live run/model.safetensors state");
   EXPECT_TRUE(mentions(second.err, {"late"}));
-  EXPECT_LE(largest_gap(io::parse_number_table(first.out + second.out, "out").values, array_of("all.npy")), 1e-5);
+  EXPECT_LE(largest_gap(numbers_in(first.out + second.out), array_of("all.npy")), 1e-5);
 }
 
 TEST_F(tgn_program, a_study_reports_every_policy_and_never_reads_the_test_share) {

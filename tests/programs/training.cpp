@@ -148,7 +148,7 @@ TEST_F(training, names_each_bad_file_and_writes_nothing) {
   write("cut.safetensors", text_of("run/model.safetensors").substr(0, 9000));
   EXPECT_TRUE(fails(train + "--out bad --init cut.safetensors", {"cut.safetensors", "truncated"}));
   EXPECT_TRUE(fails("rtfm score --weights run/model.safetensors --list data/test.list --out data/features",
-                    {"will not be replaced"}));
+                    {"would replace an input"}));
 }
 
 TEST_F(training, check_finds_videos_that_are_in_both_lists) {
@@ -182,10 +182,10 @@ TEST_F(training, takes_pytorchs_weights_and_gives_its_scores_and_losses) {
                "--dropout 0 --lr 1e-4 --no-shuffle --steps 5"));
   const std::vector<std::string> log = log_of("run");
   for (std::size_t step = 0; step < 5; ++step) {
-    const auto row = io::split_fields(log.at(step + 1));
+    const auto row = io::split(log.at(step + 1), ',');
     for (std::size_t column = 2; column < 6; ++column) {
-      const double expected = oracle.read<double>(message("terms/", io::split_fields(log[0])[column]))[step];
-      EXPECT_NEAR(io::parse_number(row[column]).value_or(0), expected, 1e-5 * expected);
+      const double expected = oracle.read<double>(message("terms/", io::split(log[0], ',')[column]))[step];
+      EXPECT_NEAR(io::plain_number(row[column]), expected, 1e-5 * expected);
     }
   }
   ASSERT_TRUE(succeeds(score + "video.npy"));
@@ -200,8 +200,8 @@ TEST_F(training, says_so_when_it_cannot_use_a_gpu) {
 }
 
 TEST_F(training, every_program_has_help_with_an_example) {
-  for (const std::string command :
-       {"rtfm", "rtfm train", "rtfm score", "rtfm check", "urdmu", "evaluate", "synthesise"}) {
+  for (const std::string command : {"rtfm", "rtfm train", "rtfm score", "rtfm check", "rtfm watch", "rtfm calibrate",
+                                    "urdmu", "tgn", "tgn train", "evaluate", "synthesise"}) {
     const finished help = run(command + " --help");
     EXPECT_EQ(help.status, 0);
     EXPECT_TRUE(mentions(help.out, {"Example"})) << command;

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include <anomlet/data/number_table.hpp>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -20,14 +21,26 @@ struct finished {
     EXPECT_EQ(status, 0) << err;
     return nlohmann::json::parse(out);
   }
+
+  [[nodiscard]] std::vector<nlohmann::json> json_lines() const {
+    std::vector<nlohmann::json> lines;
+    for (const std::string_view line : io::split(out, '\n')) lines.push_back(nlohmann::json::parse(line));
+    return lines;
+  }
 };
+
+/// All the numbers of a table, row by row.
+inline std::vector<double> numbers_in(const std::string& text) {
+  std::istringstream in(text);
+  return data::read_number_table(in, "text", {}, data::number_table::every_column).values;
+}
 
 /// Runs the built programs in the test's folder. A command is split at spaces.
 class with_programs : public with_folder {
  public:
   [[nodiscard]] pid_t start(const std::string& command, const std::string& streams = "std") const {
     std::vector<std::string> words;
-    for (const std::string_view word : io::split_fields(command, ' ')) words.emplace_back(word);
+    for (const std::string_view word : io::split(command, ' ')) words.emplace_back(word);
     words[0] = (path(ANOMLET_PROGRAM_DIR) / words[0]).string();
     std::vector<char*> arguments(words.size() + 1);
     std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
@@ -75,8 +88,7 @@ class with_programs : public with_folder {
     std::vector<std::string> rows;
     if (!exists(out / "log.csv")) return rows;
     const std::string text = text_of(out / "log.csv");
-    io::for_each_line(text, "log",
-                      [&](const io::text_line& line) { rows.emplace_back(line.text.substr(0, line.text.rfind(','))); });
+    for (const std::string_view line : io::split(text, '\n')) rows.emplace_back(line.substr(0, line.rfind(',')));
     return rows;
   }
 

@@ -65,24 +65,93 @@ TEST_F(event_files, a_bad_row_names_its_line_or_is_dropped_and_counted) {
     EXPECT_TRUE(refuses([&] { return read(text); }, {"ml_x.csv, line 4", "--drop-bad-rows"})) << row;
     EXPECT_EQ(read(text, {.drop_bad_rows = true}), "0 1 1 0 3;0 1 3 1 4;") << row;
   }
-  EXPECT_TRUE(refuses([&] { return read("u,i,ts,label\na,b,1,good\na,b,2,bad\n"); }, {"means normal"}));
+  EXPECT_TRUE(refuses([&] { return read("u,i,ts,label\na,b,1,blue\na,b,2,red\n"); }, {"\"blue\"", "--normal-label"}));
   EXPECT_TRUE(refuses([&] { return read("u,i,ts,amount\na,b,1,n/a\na,b,2,7\n"); }, {"line 2", "n/a"}));
   EXPECT_TRUE(refuses([&] { return read("u,i,ts\n"); }, {"no events"}));
 }
 
 TEST_F(event_files, the_order_of_day_and_month_comes_from_the_whole_file_or_the_user) {
   EXPECT_TRUE(refuses([&] { return read("a,b,01/02/1970\n"); }, {"line 1", "01/02/1970", "--dates"}));
-  EXPECT_EQ(read("a,b,01/02/1970\n", {.dates = data::date_order::month_first}), "0 1 86400 0;");
+  EXPECT_EQ(read("a,b,01/02/1970\n", {.dates = io::date_order::month_first}), "0 1 86400 0;");
   EXPECT_EQ(read("a,b,01/01/1970\na,b,02/01/1970\na,b,13/01/1970\n"), "0 1 0 0;0 1 86400 0;0 1 1036800 0;");
   EXPECT_TRUE(
       refuses([&] { return read("a,b,13/01/1970\na,b,01/14/1970\na,b,15/01/1970\n"); }, {"line 2", "day first"}));
 }
 
+TEST_F(event_files, dates_in_other_forms_become_the_same_seconds_or_are_asked_about) {
+  const std::string expected = "0 1 1706140800 0;0 1 1707091200 0;";
+  EXPECT_EQ(read("src,dst,date\na,b,20240125\na,b,20240205"), expected);
+  EXPECT_EQ(read("src,dst,Date\na,b,45316\na,b,45327"), expected);
+  EXPECT_EQ(read("date,time,src,dst\n2024-01-25,0:00,a,b\n2024-02-05,01:00+01:00,a,b"), expected);
+  EXPECT_EQ(read("a,b,01.25.2024\na,b,02.05.2024"), expected);
+  EXPECT_TRUE(refuses([&] { return read("a,b,24-01-25\na,b,24-02-05"); }, {"24-01-25", "year-first"}));
+  EXPECT_EQ(read("a,b,24-01-25\na,b,24-02-05", {.dates = io::date_order::year_first}), expected);
+  EXPECT_TRUE(refuses([&] { return read("a,b,01.05.2024"); }, {"--dates"}));
+  EXPECT_TRUE(refuses([&] { return read("src,dst,time\na,b,45316.25"); }, {"--dates spreadsheet"}));
+}
+
+TEST_F(event_files, ids_and_labels_never_become_features_unasked) {
+  const auto with_column = [](const std::string& name, const auto& value, bool labelled = true) {
+    std::string text = message("src,dst,time,金额,", name, labelled ? ",label\n" : "\n");
+    for (int i = 0; i < 40; ++i)
+      text += message("a,b,", i, ",1.5,", value(i), labelled ? message(',', i % 5 / 4, '\n') : "\n");
+    return text;
+  };
+  const auto file_of = [&](const std::string& text, const data::event_options& options = {}) {
+    return data::read_events(write("e.csv", text), options);
+  };
+  const auto measured = [](int i) { return i % 7 + 2; };
+  const auto is_odd = [](int i) { return i % 5 / 4; };
+  for (const char* name : {"hops", "комиссия"})
+    EXPECT_EQ(file_of(with_column(name, measured)).feature_width, 2) << name;
+  for (const char* name : {"transaction_id", "OrderNo", "fraud_score", "attack_cat"})
+    EXPECT_EQ(file_of(with_column(name, measured)).feature_width, 1) << name;
+  EXPECT_EQ(file_of(with_column("txn", [](int i) { return 5000 + 3 * i; })).feature_width, 1);
+  EXPECT_EQ(file_of(with_column("txn", [](int i) { return i * 7 % 40; })).feature_width, 1);
+  EXPECT_EQ(file_of(with_column("gateway", [](int i) { return message("10.0.0.", i); })).feature_width, 1);
+  EXPECT_EQ(file_of(with_column("txn_id", measured), {.features = {{"txn_id"}}}).events[0].features[0], 2);
+  EXPECT_TRUE(refuses([&] { return file_of(with_column("refund", is_odd)); }, {"refund", "copy of the label"}));
+
+  for (const char* name : {"is_attack", "edge_label", "isFraud", "malicious"}) {
+    const data::event_file file = file_of(with_column(name, is_odd, false));
+    EXPECT_EQ(file.feature_width, 1) << name;
+    EXPECT_EQ(stream::count_anomalous(file.events), 8) << name;
+  }
+  for (const char* name : {"flag", "weekend"}) {
+    const std::string text = with_column(name, is_odd, false);
+    EXPECT_TRUE(refuses([&] { return file_of(text); }, {name, "--label none"}));
+    EXPECT_EQ(stream::count_anomalous(file_of(text, {.table = {.columns = {{data::role::label, name}}}}).events), 8);
+  }
+  EXPECT_TRUE(refuses([&] { return read("src,dst,time,target\na,b,1,0"); }, {"both", "--target"}));
+}
+
+TEST_F(event_files, headers_in_comments_row_numbers_and_ids_with_comment_marks_are_seen_for_what_they_are) {
+  EXPECT_EQ(read("# time src dst\n5 100 200\n6 200 100"), "0 1 5 0;1 0 6 0;");
+  EXPECT_EQ(read("0,7,8,1700000000\n1,7,8,1700000000\n2,7,8,1700000000\n3,8,7,1700000000").substr(51),
+            "1 0 1700000000 0;");
+  EXPECT_EQ(read("source,target,time\n#general,ann,1\n# a note\n%admin,#general,2"), "0 1 1 0;2 0 2 0;");
+  EXPECT_EQ(read("src,dst,time,note\nJos\u00E9,b,1,\"two\nlines\"\nb,Jose\u0301,2,x"), "0 1 1 0;1 0 2 0;");
+  std::string time_first;
+  for (int i = 0; i < 9; ++i) time_first += message(3 * i, ' ', i % 4, ' ', i % 3, '\n');
+  EXPECT_TRUE(refuses([&] { return read(time_first); }, {"no header", "--columns"}));
+}
+
+TEST_F(event_files, each_choice_is_announced) {
+  std::string said;
+  write_array("ml_x_node.npy", {2, 2});
+  static_cast<void>(
+      read("id,u,i,ts,w,y\n7,a,b,1,2,0", {.table = {.on_note = [&](auto, const std::string& text) { said += text; }}}));
+  EXPECT_TRUE(mentions(
+      said, {R"x("id" = not used (like an id), "u" = source, "i" = target, "ts" = time, "w" = feature, "y" = label)x",
+             "node features are not used"}));
+}
+
 TEST(dates, each_spelling_gives_the_same_moment) {
   for (const char* const text :
        {"2024-01-31T13:05:00Z", "2024-01-31 13:05", "2024/1/31 14:05:00+01:00", "31.01.2024 13:05:00,0",
-        "31-Jan-24 1:05 PM", "January 31, 2024 07:35 -0530", "31 jan 2024 13:05:00 UTC"}) {
-    EXPECT_EQ(io::parse_date(text).month_first, 1706706300) << text;
+        "31-Jan-24 1:05 PM", "January 31, 2024 07:35 -0530", "31 jan 2024 13:05:00 UTC",
+        "Wed, 31 Jan 2024 14:05:00 +0100", "20240131T130500Z", "202401311305"}) {
+    EXPECT_EQ(io::parse_date(text).seconds[static_cast<std::size_t>(io::date_order::day_first)], 1706706300) << text;
   }
   for (const char* const text :
        {"2023-02-29", "2024-13-01", "2024-01-31 24:00", "2024-01-31 13:05 EST", "172.16.11.20", "", "-", "2024-01"}) {

@@ -31,7 +31,8 @@ TEST_F(formats, npy_refuses_what_it_cannot_read_whole) {
                                           {npy_bytes("|O", "1,", "x"), "pickled"},
                                           {npy_bytes("<c8", "1,", "12345678"), "<c8"},
                                           {npy_bytes("<f4", "4294967296, 4294967296", "1234"), "truncated"},
-                                          {npy_bytes("<f4", "-1,", ""), "malformed"}}) {
+                                          {npy_bytes("<f4", "-1,", ""), "malformed"},
+                                          {whole + whole, "called twice"}}) {
     EXPECT_TRUE(refuses([&, &bytes = bytes] { return array_of(write("a.npy", bytes)); }, {cause}));
   }
 }
@@ -64,7 +65,7 @@ TEST_F(formats, safetensors_round_trip_and_must_fit_the_model) {
   b[0] = std::nanf("");
   EXPECT_TRUE(refuses([&] { io::write_safetensors<float>(file, {array_over("b", b)}); }, {"not finite"}));
   EXPECT_EQ(text_of(file), whole);
-  EXPECT_FALSE(exists("w.safetensors.partial"));
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
   for (std::size_t length = 9; length < whole.size(); ++length) {
     EXPECT_TRUE(
         refuses([&] { return io::safetensors_file(write("cut", whole.substr(0, length))); }, {"cut", "truncated"}))
@@ -84,6 +85,26 @@ TEST_F(formats, safetensors_headers_cannot_claim_more_than_the_file_holds) {
   EXPECT_TRUE(refuses(opens(R"({"a":{"dtype":"F32","shape":[1e300],"data_offsets":[0,4]}})"), {"malformed"}));
   EXPECT_TRUE(refuses(opens(R"({"a":{"dtype":"F32","shape":[1]}})"), {"malformed"}));
   EXPECT_TRUE(refuses(opens("{\"a\":" + std::string(100000, '[')), {"nested"}));
+
+  const auto bytes = [](const char* name, int first, int last) {
+    return message('"', name, R"(":{"dtype":"U8","shape":[)", last - first, R"(],"data_offsets":[)", first, ',', last,
+                   "]}");
+  };
+  EXPECT_EQ(opens(message('{', bytes("a", 1, 4), ',', bytes("b", 0, 1), ',', bytes("c", 1, 1), '}'))().tensors.size(),
+            3U);
+  EXPECT_TRUE(refuses(opens(message('{', bytes("a", 0, 3), ',', bytes("b", 2, 4), '}')), {"overlap"}));
+  EXPECT_TRUE(refuses(opens(message('{', bytes("a", 0, 1), ',', bytes("b", 2, 4), '}')), {"gap"}));
+  EXPECT_TRUE(refuses(opens(message('{', bytes("a", 0, 3), '}')), {"gap"}));
+  EXPECT_TRUE(refuses(opens(message('{', bytes("a", 0, 4), ',', bytes("a", 0, 4), '}')), {"\"a\" twice"}));
+  EXPECT_EQ(opens(R"({"a":{"dtype":"U16","shape":[2],"data_offsets":[0,4]}})")().read<float>("a"),
+            (std::vector<float>{0x3231, 0x3433}));
+  io::safetensors_file tiny = opens(R"({"a":{"dtype":"F8_E4M3","shape":[4],"data_offsets":[0,4]}})")();
+  EXPECT_TRUE(refuses([&] { return tiny.read<float>("a"); }, {"8-bit"}));
+}
+
+TEST_F(formats, text_over_the_limit_is_refused_by_its_size) {
+  std::filesystem::resize_file(write("long", "a"), io::longest_text + 1);
+  EXPECT_TRUE(refuses([&] { return io::open_text(folder / "long"); }, {"1 GiB"}));
 }
 
 }  // namespace test

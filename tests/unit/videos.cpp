@@ -2,6 +2,7 @@
 #include <anomlet/data/bags.hpp>
 #include <anomlet/data/second_stream.hpp>
 #include <anomlet/data/split.hpp>
+#include <anomlet/data/video_labels.hpp>
 
 #include "support/files.hpp"
 
@@ -13,31 +14,58 @@ struct videos : with_folder {
   }
 };
 
+std::vector<data::list_entry> entries_in(const std::string& text, const data::table_options& options = {}) {
+  std::istringstream in(text);
+  return data::parse_list(in, "list", {.table = options});
+}
+
 TEST(lists, read_the_same_however_they_were_saved) {
   for (const std::string text :
        {"a b,c#=.1.npy 1\nd.npy 0\n", "\uFEFFa b,c#=.1.npy\t1 \r\n\r\nd.npy\t0", "a b,c#=.1.npy,1.0\rd.npy,0.0\r",
         "My videos\n\nPath;Label\na b,c#=.1.npy;1,0\n;\nd.npy;0,0\n",
         ",label,path\n0,Abuse,\"a b,c#=.1.npy\"\n1,NORMAL,d.npy\n",
         "# made by a script\n\"a b,c#=.1.npy\", \"G-B2\"\n\"d.npy\", \"A\"\n"}) {
-    const auto entries = data::parse_list(text, "list");
+    const auto entries = entries_in(text);
     ASSERT_EQ(entries.size(), 2) << text;
     EXPECT_EQ(entries[0].written, "a b,c#=.1.npy") << text;
-    EXPECT_EQ(data::parse_label(entries[0].label), true) << text;
-    EXPECT_EQ(data::parse_label(entries[1].label), false) << text;
+    EXPECT_EQ(entries[0].abnormal, true) << text;
+    EXPECT_EQ(entries[1].abnormal, false) << text;
   }
-  EXPECT_TRUE(refuses([] { data::parse_list("a.npy\nb.np\n", "list"); }, {"list, line 2", "b.np"}));
-  EXPECT_TRUE(refuses([] { data::parse_list("x/a.np\nb.npy\n", "list"); }, {"list, line 1"}));
-  EXPECT_TRUE(refuses([] { data::parse_list(std::string("a\0.\0", 4), "list"); }, {"UTF-8"}));
-  for (const char* unclear : {"2", "-1", "0.5", "nan", "?", "n/a", ""})
-    EXPECT_FALSE(data::parse_label(unclear)) << unclear;
+  EXPECT_TRUE(refuses([] { entries_in("a.npy\nb.np\n"); }, {"list, line 2", "b.np"}));
+  EXPECT_TRUE(refuses([] { entries_in("x/a.np\nb.npy\n"); }, {"list, line 1"}));
+  EXPECT_TRUE(refuses([] { entries_in(std::string("a\0.\0", 4)); }, {"UTF-8"}));
+}
+
+TEST(lists, find_their_label_column_or_ask_for_it) {
+  EXPECT_EQ(entries_in("path,is_anomaly,split\nnormal_then_fight.npy,1,train").at(0).abnormal, true);
+  EXPECT_EQ(entries_in("video,file,notes\na,x/a.npy,seen").at(0).written, "x/a.npy");
+  const std::string unclear = "path,verdict,split\na.npy,1,train\nb.npy,0,train";
+  EXPECT_TRUE(refuses([&] { entries_in(unclear); }, {"verdict", "--label-column"}));
+  EXPECT_EQ(entries_in(unclear, {.columns = {{data::role::label, "Verdict"}}}).at(0).abnormal, true);
+  const std::string backwards = "Normal1.npy 1\nNormal2.npy 1\nArson1.npy 0";
+  EXPECT_TRUE(refuses([&] { entries_in(backwards); }, {"2 videos", "--normal-label"}));
+  EXPECT_EQ(entries_in(backwards, {.normal_labels = {"1"}}).at(2).abnormal, true);
+}
+
+TEST_F(videos, without_labels_go_by_their_names_and_then_their_folders) {
+  const auto labels = [&](std::initializer_list<const char*> names) {
+    std::string list;
+    for (const char* name : names)
+      list += write_array(message("normal-and-not/", name, ".npy"), {2, 2}).string() + '\n';
+    return data::video_labels(open(list));
+  };
+  EXPECT_EQ(labels({"normal/lobby", "abnormal/lobby", "NonFight/x/1", "other/Normal1", "other/2"}),
+            (std::vector{false, true, false, false, true}));
+  EXPECT_TRUE(refuses([&] { return labels({"normal/1", "abnormal/normal_2"}); }, {"line 2", "disagree"}));
 }
 
 TEST(names, tell_normal_from_abnormal) {
   for (const char* name : {"Normal_Videos_003_x264", "cam2_normal_7", "PlazaNormal", "LabNormal3", "cannon_normal",
                            "cam_a_normal", "v=x__#1_label_A"})
     EXPECT_TRUE(data::named_normal(name)) << name;
-  for (const char* name : {"Abnormal_1", "ABNORMAL", "non-normal", "AbNormal", "videoabnormal", "CamAnormal",
-                           "NotNormal", "fight_normalised", "Normal.Life__#1_label_B1-0-0"})
+  for (const char* name :
+       {"Abnormal_1", "ABNORMAL", "non-normal", "AbNormal", "videoabnormal", "CamAnormal", "NotNormal",
+        "fight_normalised", "paranormal_1", "no_normal", "Normal.Life__#1_label_B1-0-0"})
     EXPECT_FALSE(data::named_normal(name)) << name;
   EXPECT_EQ(data::video_name("G:\\set\\Bad.Boys.1995_i3d.npy"), "Bad.Boys.1995");
 }
@@ -45,10 +73,19 @@ TEST(names, tell_normal_from_abnormal) {
 TEST_F(videos, are_found_under_a_root) {
   write_array("root/test/a.npy", {2, 3});
   write_array("root/a.npy", {2, 3});
-  const auto entries = data::read_list(write("l", "G:\\x\\test\\a.npy\n/home/someone/a.npy\n"), folder / "root");
+  const auto entries = data::read_list(write("l", "G:\\x\\test\\a.npy\n/home/someone/a.npy\n"), {folder / "root"});
   EXPECT_EQ(entries[0].file, folder / "root/test/a.npy");
   EXPECT_EQ(entries[1].file, folder / "root/a.npy");
   EXPECT_TRUE(refuses([&] { return open("gone.npy"); }, {"line 1", "gone.npy", "--root"}));
+
+  const auto under = [&](const char* root, const char* list) {
+    return [=, this] { return data::read_list(write("l", list), {folder / root}); };
+  };
+  EXPECT_TRUE(refuses(under("root/test", "/x/train/a.npy"), {"folder train", "root/test/a.npy"}));
+  write_array("root/one/a.npy", {2, 3});
+  write_array("root/two/a.npy", {2, 3});
+  EXPECT_TRUE(refuses(under("root/two", "/x/one/a.npy"), {"folder one"}));
+  EXPECT_TRUE(refuses(under("root", "/x/cam1/a.npy\n/x/cam2/a.npy"), {"line 2", "both"}));
 }
 
 TEST_F(videos, read_the_same_in_every_axis_order) {
@@ -103,7 +140,9 @@ TEST_F(videos, gather_their_crop_files) {
   EXPECT_EQ(summary({"a__1", "b__5", "a", "a__2"}), "a:3 b:1 ");
   EXPECT_EQ(summary({"01_0014_0", "01_0014_1", "01_0014_2", "01_0014_3", "01_0014_4"}), "01_0014:5 ");
   EXPECT_EQ(summary({"01_0014", "01_0014_1", "01_0014_2", "01_0014_3", "01_0014_4"}), "01_0014:5 ");
-  EXPECT_EQ(summary({"v_0", "v_1", "v_2", "v_3", "v_4"}, {.separate_files = true}), "v_0:1 v_1:1 v_2:1 v_3:1 v_4:1 ");
+  EXPECT_EQ(summary({"v_0", "v_1", "v_2", "v_3", "v_4"}, {.numbered = data::numbered_files::separate}),
+            "v_0:1 v_1:1 v_2:1 v_3:1 v_4:1 ");
+  EXPECT_EQ(summary({"a__1", "a__2"}, {.numbered = data::numbered_files::separate}), "a__1:1 a__2:1 ");
   EXPECT_EQ(summary({"v_0", "v_1", "v_2", "v_3", "v_4", "v_11"}), "v_0:1 v_1:1 v_2:1 v_3:1 v_4:1 v_11:1 ");
   EXPECT_EQ(summary({"a", "a", "other/a"}), "a:1 a:1 a:1 ");
 }
@@ -147,6 +186,40 @@ TEST_F(videos, are_duplicates_if_they_differ_by_rounding_alone) {
   audit.add_list(open("later.npy\nrounded.npy"));
   ASSERT_EQ(audit.duplicates.size(), 1);
   EXPECT_EQ(audit.duplicates[0].second, folder / "rounded.npy");
+}
+
+TEST_F(videos, are_duplicates_if_they_share_a_file_or_a_name_and_footage) {
+  std::vector<float> values = random_values<float>(600, 0);
+  write_array("train/long.npy", {30, 20}, values);
+  values.resize(580);
+  write_array("test/long.npy", {29, 20}, values);
+  for (const char* name : {"train/v__0", "train/v__1", "test/v__2", "train/01", "test/01"})
+    write_array(message(name, ".npy"), {30, 20});
+  for (const auto& [list, count] : std::map<std::string, std::size_t>{
+           {"train/v__0.npy", 1}, {"test/v__2.npy", 1}, {"test/long.npy", 1}, {"test/01.npy", 0}}) {
+    data::audit audit;
+    audit.add_list(open("train/v__0.npy\ntrain/v__1.npy\ntrain/long.npy\ntrain/01.npy"));
+    audit.add_list(open(list));
+    EXPECT_EQ(audit.duplicates.size(), count) << list;
+  }
+}
+
+TEST_F(videos, that_may_be_crops_of_one_stay_on_one_side_of_a_split) {
+  for (const auto& [before, after] : {std::pair{"", "_"}, {"", "-crop"}, {"crop", ""}}) {
+    std::string list;
+    for (int video = 0; video < 20; ++video) {
+      for (int crop = 0; crop < 3; ++crop) {
+        const std::string name =
+            *before != '\0' ? message(before, crop, "/v", video) : message('v', video, after, crop);
+        list += message(write_array(name + ".npy", {2, 2}).string(), ' ', video % 2, '\n');
+      }
+    }
+    const auto all = open(list);
+    for (const auto& held : data::hold_out(all, data::video_labels(all), 0.3, 0, "list").validation) {
+      ASSERT_EQ(held.size(), 9);
+      for (std::size_t i = 0; i < held.size(); ++i) EXPECT_EQ(held[i] / 3, held[i / 3 * 3] / 3) << before << after;
+    }
+  }
 }
 
 TEST_F(videos, in_both_lists_of_ucf_crime_are_found) {

@@ -51,7 +51,6 @@ class evaluation_reader {
   void read_listed_videos() {
     list_options options{.table = files_->table};
     options.table.columns.clear();  // they are the scores' and frame labels'
-    options.table.normal_labels.clear();
     std::vector<list_entry> entries;
     try {
       entries = read_list(files_->list, options);

@@ -25,7 +25,7 @@ struct event_file {
 inline std::string node_name(std::string_view id, bool other_side) {
   // pandas writes a column of whole numbers as 7.0 once it has held a gap.
   if (id.ends_with(".0") && io::all_digits(id.substr(0, id.size() - 2))) id.remove_suffix(2);
-  return (other_side ? "\n" : "") + io::nfc(id);
+  return std::string(other_side ? 1 : 0, '\n').append(io::nfc(id));
 }
 
 /// Whether a value can be an event's feature.

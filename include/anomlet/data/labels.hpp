@@ -83,7 +83,7 @@ class label_set {
     for (label& each : labels_) {
       if (io::is_missing(each.word)) each.problem = each.word.empty() ? "is empty" : "does not say which class this is";
     }
-    options.normal_labels.empty() ? settle_by_vocabulary(known) : settle_as_given(options.normal_labels);
+    applies(options.normal_labels) ? settle_as_given(options.normal_labels) : settle_by_vocabulary(known);
     std::vector<std::string> parts;
     for (const label& each : labels_) {
       if (each.abnormal)
@@ -127,6 +127,13 @@ class label_set {
     if (recent_.size() == 6) recent_.pop_back();
     recent_.emplace_back(written, found->second);
     return found->second;
+  }
+
+  /// A word that the user names, such as `N`, says nothing of another file's 0 and 1.
+  [[nodiscard]] bool applies(const std::vector<std::string>& normal_labels) const {
+    const auto is_word = [](const std::string& given) { return !io::is_number(given) && !detail::truth_in(detail::canonical_label(given)) && given != "none"; };
+    const bool has_words = count_where([](const label& each) { return each.problem.empty() && !detail::truth_in(each.word); }) > 0;
+    return !normal_labels.empty() && (has_words || !std::ranges::all_of(normal_labels, is_word));
   }
 
   void settle_as_given(const std::vector<std::string>& normal_labels) {

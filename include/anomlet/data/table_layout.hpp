@@ -158,9 +158,14 @@ class layout_finder {
           std::ranges::find_if(all, [&](const auto& row) { return !has_comment_mark(row) && known_names(row) == 0; });
     const auto first = static_cast<std::size_t>(data - all.begin());
     if (data == all.end()) return laid_out(all, separator, first, nullptr);
-    if (counts_columns(*data)) return after_pandas_header(all, separator, first);
-    if (first == 0) return laid_out(all, separator, first, nullptr);
+    table_layout layout = below_any_header(all, separator, first);
+    return layout.header.empty() && counts_columns(*data) ? after_pandas_header(all, separator, first) : layout;
+  }
 
+  /// The row above the `first` of data is its header, if it has that shape.
+  [[nodiscard]] table_layout below_any_header(const rows& all, char separator, std::size_t first) const {
+    if (first == 0) return laid_out(all, separator, first, nullptr);
+    const io::record* const data = &all[first];
     const io::record& above = all[first - 1];
     if (has_comment_mark(above)) {  // as NumPy and SNAP write a header
       const std::string_view text = io::trim(above.text, "#% \t");

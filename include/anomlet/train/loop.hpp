@@ -108,7 +108,7 @@ class loop {
   void save_if_sound() {
     const loss_report& next = net_->trial(upcoming_);
     check(next, state_.step + 1);
-    if (state_.step == whole("steps")) require_unsaturated(next.total);
+    if (state_.step == whole("steps")) require_no_collapse(next.total);
     try {
       write_checkpoint();
     } catch (const error& problem) {
@@ -128,19 +128,12 @@ class loop {
     return calibrated;
   }
 
-  /// Too high a rate can leave the loss finite, with every score stuck at 0 or 1.
-  void require_unsaturated(double loss) {
-    if (loss <= 10 * std::abs(state_.first_loss)) return;
-    std::vector<float> features(static_cast<std::size_t>(bags_->bag_shape().size()));
-    for (const index_t bag : {index_t{0}, bags_->size() - 1}) {
-      bags_->copy(bag, features.data());
-      const std::vector<float> scores = net_->score(features.data(), bags_->bag_shape(), false).at("score").values;
-      if (std::ranges::count_if(scores, [](float score) { return std::abs(score) < 1e-12F || score == 1; }) * 2 <
-          std::ssize(scores))
-        return;
-    }
-    fail("step ", state_.step, ": the loss diverged from ", state_.first_loss, " to ", loss,
-         ", and the scores are stuck at 0 or 1. Try a lower --lr, or --clip. ", what_is_kept());
+  /// Too high a rate can leave the loss finite, with every score stuck at 0 or 1. At a usual rate, the first steps may
+  /// overshoot and recover.
+  void require_no_collapse(double loss) const {
+    const bool had_its_chance = state_.step >= 100 || about_.settings.number("lr") >= 0.1;
+    require(!had_its_chance || loss <= 10 * std::max(1.0, std::abs(state_.first_loss)), "step ", state_.step, ": the loss diverged from ",
+            state_.first_loss, " to ", loss, ". Try a lower --lr, or --clip. ", what_is_kept());
   }
 
   void write_checkpoint() {
