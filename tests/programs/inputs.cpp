@@ -143,6 +143,11 @@ TEST_F(trained_inputs, calibrate_says_which_videos_it_uses_and_its_threshold_kee
   write("mixed.list", "normal_day.npy\nfight.npy\n");
   EXPECT_EQ(run(calibrate + "--list mixed.list").json()["videos_left_out"], 1);
   EXPECT_EQ(run(calibrate + "--list train.list").json()["videos_trained_on"], 3);
+  write_array("long.npy", {200, width});
+  write("mixed.list", text_of("train.list") + "long.npy 0\n");
+  const auto unseen = run(calibrate + "--list mixed.list").json();
+  EXPECT_EQ(unseen["videos"], 1);
+  EXPECT_EQ(unseen["videos_trained_on"], 0);
 
   ASSERT_TRUE(succeeds("minimal train --list train.list --out run --overwrite --steps 2"));
   ASSERT_TRUE(succeeds(calibrate + "--list normal.list --overwrite"));

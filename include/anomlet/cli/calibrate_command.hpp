@@ -48,13 +48,10 @@ class calibrate_command {
       train::require_width(video, detector.about.settings, options_.weights.string());
     io::progress progress(stderr, "watching video", 0, std::ssize(normal));
     train::input_check check(videos_.no_input_checks ? std::nullopt : detector.inputs, videos_.tables.options());
-    const auto scores = train::score_live(
+    auto scores = train::score_live(
         detector, normal, options_.for_session(), [&](index_t done) { progress.update(done); }, std::ref(check));
     check.finish();
-    if (check.trained_on() > 0) {
-      say(videos_.list, ": the model was trained on ", check.trained_on(), " of these ", normal.size(),
-          " videos, so new footage will raise more false alarms than --far; calibrate on videos that it has not seen");
-    }
+    const std::size_t trained_on = prefer_unseen(scores, check);
     const live::alarm_rule rule = live::calibrate(rule_, scores, rate_);
 
     const train::family models = options_.backend.family();
@@ -67,9 +64,9 @@ class calibrate_command {
     io::make_folder(io::folder_of(out_));
     train::save(out_, models, {detector.about.recipe, stored, {}, detector.about.trained_on}, detector.net->weights());
     options_.common.print({{"out", out_.string()},
-                           {"videos", normal.size()},
-                           {"videos_left_out", listed.size() - normal.size()},
-                           {"videos_trained_on", check.trained_on()},
+                           {"videos", scores.size()},
+                           {"videos_left_out", listed.size() - scores.size()},
+                           {"videos_trained_on", trained_on},
                            {"threshold", rule.threshold},
                            {"false_alarm_rate", live::alarm_share(rule, scores)}});
     return 0;
@@ -104,6 +101,24 @@ class calibrate_command {
     if (!has_labels && left_out.empty())
       say(videos_.list, ": it has no labels, so all of its videos are taken as normal");
     return normal;
+  }
+
+  /// A model gives its training videos too low scores, so those are dropped if the others can show the rate: they must
+  /// hold ten false alarms. It returns how many are kept.
+  std::size_t prefer_unseen(std::vector<std::vector<float>>& scores, const train::input_check& check) const {
+    std::vector<std::vector<float>> unseen;
+    double snippets = 0;
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      if (!check.trained_on(i)) snippets += static_cast<double>(unseen.emplace_back(scores[i]).size());
+    }
+    const std::size_t trained_on = scores.size() - unseen.size();
+    if (trained_on == 0) return 0;
+    const bool enough = snippets * rate_ >= 10;
+    say(videos_.list, ": the model was trained on ", trained_on, " of its ", scores.size(), " normal videos, so ",
+        enough ? "only the others are used"
+               : "new footage will raise more false alarms than --far; calibrate on videos that it has not seen");
+    if (enough) scores = std::move(unseen);
+    return enough ? 0 : trained_on;
   }
 
   /// The same model's weights may be replaced, as the input itself or an earlier calibration. A checkpoint may not.

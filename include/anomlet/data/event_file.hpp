@@ -51,6 +51,7 @@ class event_reader {
     rows_.for_each_row([this](const io::record& row) { add(row); });
     if (const auto [count, reason] = times_.settle(read_.events); count > 0) drop(count, reason);
     if (columns_->label) settle_labels();
+    std::exchange(label_numbers_, {});  // sorting needs the memory
     if (!columns_->features_were_asked_for && options_->needs_labels) require_no_label_among_features();
     attach_features();
     sort();
@@ -67,7 +68,8 @@ class event_reader {
     const std::vector<io::record>& sample = rows_.sample();
     const auto sampled_bytes = static_cast<std::size_t>(sample.back().text.end() - sample.front().text.begin());
     if (unsized || sample.size() < 8) return;
-    const std::size_t rows = std::min<std::size_t>(bytes / sampled_bytes + 1, std::size_t{1} << 16U) * sample.size();
+    const std::size_t rows =
+        std::min<std::size_t>(bytes / sampled_bytes * 5 / 4 + 1, std::size_t{1} << 16U) * sample.size();
     read_.events.reserve(rows);
     read_.features->reserve(std::min<std::size_t>(rows * columns_->features.size(), std::size_t{1} << 28U));
     prefer_huge_pages(read_.events.data(), rows * sizeof(stream::event));

@@ -86,7 +86,7 @@ class event_times {
   }
 
   /// Completes the events' times in the order that was given, or else the one that fits most dates. The rest get NaN.
-  [[nodiscard]] refusals settle(std::span<stream::event> events) const {
+  [[nodiscard]] refusals settle(std::span<stream::event> events) {
     if (runs_.empty()) return {};
     const auto best = given_order_
                           ? static_cast<std::size_t>(*given_order_)
@@ -99,7 +99,7 @@ class event_times {
               " or its ", parts[other], " first; say which with --dates ", parts[order], "-first or ", parts[other],
               "-first");
     }
-    for (const run& each : runs_) {
+    for (const run& each : std::exchange(runs_, {})) {
       for (stream::event& event : events.subspan(each.first, each.last - each.first))
         event.time += each.date.seconds[best].value_or(std::nan(""));
     }

@@ -19,7 +19,7 @@ class input_check {
   /// Refuses a video whose first crop's `snippets` are dead, or mostly of another scale.
   void operator()(const data::video& video, view<const float> snippets) {
     if (!inputs_) return;
-    trained_on_ += std::ranges::binary_search(inputs_->videos, video_mark(snippets)) ? 1 : 0;
+    trained_on_.push_back(std::ranges::binary_search(inputs_->videos, video_mark(snippets)));
     if (video.second && inputs_->modality_names.size() == 2) {
       require_modality_order(video);
       channels_.add(snippets);
@@ -56,8 +56,8 @@ class input_check {
             "the features are like those of training only with --list and --second-list exchanged", remedy);
   }
 
-  /// How many of the videos so far the model was trained on.
-  [[nodiscard]] index_t trained_on() const { return trained_on_; }
+  /// Whether the model is known to have been trained on a video, by its place among those so far.
+  [[nodiscard]] bool trained_on(std::size_t video) const { return video < trained_on_.size() && trained_on_[video]; }
 
  private:
   static constexpr const char* remedy = "; --no-input-checks scores them all the same";
@@ -93,7 +93,7 @@ class input_check {
   std::optional<video_inputs> inputs_;
   data::table_options notes_;
   channel_averager channels_;
-  index_t trained_on_ = 0;
+  std::vector<bool> trained_on_;
 };
 
 }  // namespace anomlet::train
