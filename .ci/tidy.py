@@ -9,13 +9,13 @@ from pathlib import Path
 
 # These generated files hold no source of ours that another does not.
 REPEATS = re.compile(r"suite_(?!checking_float32)|(rtfm|urdmu|bn_wvad|tutorial)_cpu$|_cpu_float64$")
-# Most of the time goes on the headers, so the tests in each of these folders are checked as one file.
-JOINED = ("unit", "programs")
+# Most of the time goes on the headers, so the unit tests are checked as one file. CMake joins the programs' itself.
+JOINED = ("unit",)
 
 
 def main(build: Path, jobs: int) -> int:
     files = {Path(entry["file"]) for entry in json.loads((build / "compile_commands.json").read_text())}
-    wanted = sorted(file for file in files if file.suffix == ".cpp" and not REPEATS.search(file.stem))
+    wanted = sorted(file for file in files if file.suffix in (".cpp", ".cxx") and not REPEATS.search(file.stem))
     groups: dict[str, list[Path]] = {}
     for text, file in {file.read_text(): file for file in wanted}.items():  # of identical programs, one is enough
         groups.setdefault(file.parent.name if file.parent.name in JOINED else text, []).append(file)

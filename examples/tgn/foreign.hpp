@@ -47,7 +47,8 @@ inline bool has_link_sign(weights_file& weights, const std::string& head, const 
   const double by_chance = 0.5 + 1.5 / std::sqrt(static_cast<double>(std::min(all.size(), probed_events)));
   const bool predicts_links = preference > std::max(0.75, by_chance);
   require(predicts_links || preference <= std::max(0.65, by_chance), source,
-          ": it is unclear whether its head gives the high logit to a likely link or to an anomaly; say with --head link or --head anomaly");
+          ": it is unclear whether its head gives the high logit to a likely link or to an anomaly; say with --head "
+          "link or --head anomaly");
   notes.note(source, "its head prefers a real event to a random one ", std::lround(100 * preference),
              "% of the time, so ",
              predicts_links ? "it predicts links, and its logits are negated; --head anomaly keeps them"

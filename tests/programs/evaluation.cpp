@@ -118,11 +118,15 @@ TEST_F(evaluation, keeps_names_as_text_in_a_page_that_needs_nothing_else) {
 }
 
 TEST_F(evaluation, keeps_names_apart_that_are_not_utf8) {
-  for (const std::string name : {"\xFE" "1_x264", "\xFF" "1_x264"}) {
+  for (const std::string name : {"\xFE"
+                                 "1_x264",
+                                 "\xFF"
+                                 "1_x264"}) {
     write_array("scores/" + name + ".npy", {3}, {0.1F, 0.9F, 0.4F});
     write_array("labels/" + name + ".npy", {6}, {0, 0, 1, 1, 1, 0});
   }
-  const nlohmann::json classes = run("evaluate --json --scores scores --labels labels --report page.html" + by_twos).json()["per_class"];
+  const nlohmann::json classes =
+      run("evaluate --json --scores scores --labels labels --report page.html" + by_twos).json()["per_class"];
   EXPECT_TRUE(classes.contains("\\xfe") && classes.contains("\\xff")) << classes;
   EXPECT_EQ(io::valid_utf8_length(text_of("page.html")), text_of("page.html").size());
 }

@@ -26,7 +26,8 @@ class check_command {
       of.list = list;
       const std::vector<data::video> videos =
           of.open({}, [&](const std::string& problem) { audit.problems.push_back(problem); });
-      if (!data::has_labels(videos)) say(list, ": it has no labels, so names and folders decide which videos are normal");
+      if (!data::has_labels(videos))
+        say(list, ": it has no labels, so names and folders decide which videos are normal");
       io::progress progress(stderr, "reading video", 0, std::ssize(videos));
       audit.add_list(videos, [&](index_t done) { progress.update(done); });
     };

@@ -131,8 +131,11 @@ class label_set {
 
   /// A word that the user names, such as `N`, says nothing of another file's 0 and 1.
   [[nodiscard]] bool applies(const std::vector<std::string>& normal_labels) const {
-    const auto is_word = [](const std::string& given) { return !io::is_number(given) && !detail::truth_in(detail::canonical_label(given)) && given != "none"; };
-    const bool has_words = count_where([](const label& each) { return each.problem.empty() && !detail::truth_in(each.word); }) > 0;
+    const auto is_word = [](const std::string& given) {
+      return !io::is_number(given) && !detail::truth_in(detail::canonical_label(given)) && given != "none";
+    };
+    const bool has_words =
+        count_where([](const label& each) { return each.problem.empty() && !detail::truth_in(each.word); }) > 0;
     return !normal_labels.empty() && (has_words || !std::ranges::all_of(normal_labels, is_word));
   }
 

@@ -132,8 +132,9 @@ class loop {
   /// overshoot and recover.
   void require_no_collapse(double loss) const {
     const bool had_its_chance = state_.step >= 100 || about_.settings.number("lr") >= 0.1;
-    require(!had_its_chance || loss <= 10 * std::max(1.0, std::abs(state_.first_loss)), "step ", state_.step, ": the loss diverged from ",
-            state_.first_loss, " to ", loss, ". Try a lower --lr, or --clip. ", what_is_kept());
+    require(!had_its_chance || loss <= 10 * std::max(1.0, std::abs(state_.first_loss)), "step ", state_.step,
+            ": the loss diverged from ", state_.first_loss, " to ", loss, ". Try a lower --lr, or --clip. ",
+            what_is_kept());
   }
 
   void write_checkpoint() {
