@@ -55,9 +55,11 @@ class bench {
     for (const data::video& video : test_) {
       require(truth.contains(video.name) || data::named_normal(video.name), source, ": it has nothing for ",
               video.name);
-      unscored.push_back({video.name,
-                          {std::vector<double>(static_cast<std::size_t>(video.length())), video.source()},
-                          truth.contains(video.name) ? truth.at(video.name) : data::frame_labels{.source = source}});
+      data::scored_video& blank = unscored.emplace_back();
+      blank.name = video.name;
+      blank.scores.values.resize(static_cast<std::size_t>(video.length()));
+      blank.scores.source = video.source();
+      blank.labels = truth.contains(video.name) ? truth.at(video.name) : data::frame_labels{.source = source};
     }
     blanks_ = data::align(std::move(unscored), coverage);
     const auto abnormal = std::ranges::count(blanks_, true, &metrics::timeline::abnormal);

@@ -144,7 +144,9 @@ class command {
             weights_path_.string(), " takes ", features, "; --features or --columns can say which columns to use");
     if (time_scale_) train::scale_times(file, *time_scale_);
     if (trained) train::adopt_clock(file, trained->clock, time_scale_.has_value(), reading_.table);
-    if (trained && !no_input_checks_) train::require_trained_scale(file, *trained);
+    if (const auto fault =
+            trained && !no_input_checks_ ? train::scale_fault(file.events, features, *trained) : std::nullopt)
+      fail(file.source, ": ", *fault, "; convert its unit, or give --no-input-checks to score it as it is");
     return file;
   }
 

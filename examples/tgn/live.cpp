@@ -36,20 +36,26 @@ int serve(tgn::weights_file& weights, const train::settings& with, const io::pat
   stream::session<B, Net> session(net, tgn::rules_in(with));
   if (std::filesystem::exists(state) && !std::filesystem::is_empty(state)) session.restore(data::read_state(state));
   int status = 0;
-  std::string text;
+  io::record line;
+  const auto complain = [&](const std::optional<std::string>& fault) {
+    if (fault) std::cerr << "standard input, line " << line.line << ": " << io::printable(*fault) << '\n';
+    status = fault ? 1 : status;
+  };
+  tgn::feed_check check(weights.inputs());
   io::stopwatch since_saved;
-  for (io::record line; std::cout && read_line(text, line);) {
+  for (std::string text; std::cout && read_line(text, line);) {
     try {
       const tgn::live_event next(line, net.feature_width, weights.inputs(), session.latest());
       std::cout << session(next.source, next.target, next.time, next.features).logit << '\n' << std::flush;
+      complain(check.add(next));
     } catch (const error& refused) {  // a late event, say: the session is as it was
-      std::cerr << "standard input, line " << line.line << ": " << io::printable(refused.what()) << '\n';
-      status = 1;
+      complain(refused.what());
     }
     if (since_saved.seconds() < 60) continue;
     data::write_state(state, session.save());
     since_saved = {};
   }
+  complain(check.finish_run());
   if (session.latest()) data::write_state(state, session.save());
   require(static_cast<bool>(std::cout), "cannot write to standard output");
   return cli::stop_signal::requested() ? cli::stop_signal::status() : status;

@@ -16,8 +16,9 @@ struct live_event {
   /// `latest` is the time of the event before. It refuses a line that is no such event.
   live_event(const io::record& line, index_t feature_width, const std::optional<train::stream_inputs>& trained,
              std::optional<double> latest) {
-    require(std::ssize(line.fields) == 3 + feature_width && !line[0].empty() && !line[1].empty(), "it has ",
-            line.fields.size(), " fields, but should have a source, a target, a time and ", feature_width, " features");
+    require(std::ssize(line.fields) == 3 + feature_width && data::is_node_id(line[0]) && data::is_node_id(line[1]),
+            "it has ", line.fields.size(), " fields, but should have a source, a target, a time and ", feature_width,
+            " features");
     source = data::node_name(line[0], false);
     target = data::node_name(line[1], trained && trained->two_sided());
     const io::date_readings date = io::parse_date(line[2]);
@@ -45,6 +46,43 @@ struct live_event {
     require(!latest || *latest < 1e4 || time < 100 * *latest, "its time, ", std::setprecision(15), time,
             ", is over 100 times the latest, so it may have another unit");
   }
+};
+
+/// Compares each run of a live stream's events with those of training.
+class feed_check {
+ public:
+  explicit feed_check(const std::optional<train::stream_inputs>& trained) : trained_(&trained) {}
+
+  /// Returns what is wrong, once a run is full.
+  std::optional<std::string> add(const live_event& next) {
+    events_.push_back({.time = next.time});
+    features_.insert(features_.end(), next.features.begin(), next.features.end());
+    return events_.size() < run_length ? std::nullopt : finish_run();
+  }
+
+  std::optional<std::string> finish_run() {
+    std::vector<stream::event> run = std::exchange(events_, {});
+    const std::vector<float> features = std::exchange(features_, {});
+    if (!*trained_ || run.empty()) return std::nullopt;
+    const std::size_t width = features.size() / run.size();
+    for (std::size_t i = 0; i < run.size(); ++i) run[i].features = features.data() + i * width;
+    // Traffic comes in bursts, so only the start of a feed is judged by its gaps, and leniently.
+    const train::stream_clock& clock = (*trained_)->clock;
+    const double gap = std::exchange(is_first_, false) && clock.per_second == 0 && run.size() >= 32
+                           ? train::stream_clock::usual_gap_in(run)
+                           : 0;
+    if (clock.usual_gap > 0 && gap > 0 && std::max(gap / clock.usual_gap, clock.usual_gap / gap) > 200)
+      return message("events are about ", gap, " apart, but were ", clock.usual_gap,
+                     " in training, so their times may have another unit");
+    return train::scale_fault(run, static_cast<index_t>(width), **trained_);
+  }
+
+ private:
+  static constexpr std::size_t run_length = 128;
+  const std::optional<train::stream_inputs>* trained_;
+  std::vector<stream::event> events_;
+  std::vector<float> features_;
+  bool is_first_ = true;
 };
 
 }  // namespace tgn

@@ -80,6 +80,7 @@ TEST_F(trained_inputs, watch_keeps_the_inputs_numbers_and_ends_an_open_alarm) {
   values[2 * width] = values[3 * width] = values[6 * width] = std::nanf("");
   const auto lines = watch(bytes_of<float>(values)).json_lines();
   std::vector<int> numbers;
+  numbers.reserve(lines.size());
   for (const auto& line : lines) numbers.push_back(line["snippet"]);
   EXPECT_EQ(numbers, (std::vector{0, 1, 4, 5, 7, 8, 9, 10, 11}));
   EXPECT_EQ(lines.at(5)["event"], "start");

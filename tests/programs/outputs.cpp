@@ -48,6 +48,8 @@ TEST_F(results, score_keeps_arrays_and_reports_that_are_not_its_own) {
   EXPECT_EQ(text_of("truth/" + video), labels);
   EXPECT_TRUE(fails(score + "--list data/test.list --out data/features --overwrite", {"an input"}));
   EXPECT_TRUE(succeeds(score + "--list data/test.list --out truth --overwrite"));
+  write_array("elsewhere/" + video, {20, 1, 8});
+  EXPECT_TRUE(fails(score + "--out truth --no-input-checks elsewhere/" + video, {"another folder", "--overwrite"}));
   write("mine.html", "<!doctype html><title>Notes</title>");
   for (const char* page : {"mine.html", "run/training.html"})
     EXPECT_TRUE(fails(evaluate + "truth --report " + page, {page, "--overwrite"}));

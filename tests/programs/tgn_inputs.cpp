@@ -177,6 +177,10 @@ TEST_F(payments, the_live_state_survives_a_signal_a_bad_line_and_a_second_proces
   EXPECT_EQ(second.status, 1);
   EXPECT_TRUE(mentions(second.err, {"line 1", "another unit", "line 2", "4 fields"}));
   EXPECT_LE(largest_gap(numbers_in(first.out + second.out), array_of("logits.npy")), 1e-4);
+  std::string cents;
+  for (int i = 0; i < 40; ++i) cents += message("u1 v1 ", 1'700'100'000 + i, " 5000 0.5\n");
+  write("stdin", cents);
+  EXPECT_TRUE(mentions(run(live).err, {"\"amount\" is usually about"}));
   EXPECT_TRUE(fails("tgn_live run/model.safetensors run/checkpoint.safetensors", {"not a saved state"}));
 }
 

@@ -19,7 +19,10 @@ TEST(annotations, honour_their_units_durations_and_labels) {
         "video,begin_ms,stop_ms\ncam,12000,24000", "file,start,end\ncam.avi,0:12,00:00:24.0",
         "video,start_time,end_time,fps\ncam,6,12,50", "video,start,end,label\ncam,0,300,0\ncam,300,600,1",
         "video,start,end,is_normal\ncam,0,300,1\ncam,300,600,0",
-        "video,class,start,end\ncam,Normal,0,300\ncam,Fight,300,600", "cam Normal 0 300\ncam Fight 300 600"}) {
+        "video,class,start,end\ncam,Normal,0,300\ncam,Fight,300,600", "cam Normal 0 300\ncam Fight 300 600",
+        "video,class,start,end\ncam,None,0,300\ncam,Fight,300,600",
+        "video,start_frame,end_frame,start_time,end_time\ncam,300,600,1,2",
+        "video,first_start,first_end,second_start,second_end\ncam,300,600,NA,NA"}) {
     EXPECT_EQ(events_in(text, 25), (intervals{{300, 600}})) << text;
   }
 }
@@ -33,6 +36,7 @@ TEST(annotations, refuse_what_they_cannot_tell) {
                                           {"video,start,end,label\ncam,0,3,N\ncam,3,6,A", "--normal-label"},
                                           {"video,start,end,label\ncam,0,3,blue\ncam,3,6,red", "--normal-label"},
                                           {"video,start,end,kind\ncam,0,3,normal\ncam,3,6,anomaly", "--label-column"},
+                                          {"video,action,start,end\ncam,normal,0,3\ncam,running,3,6", "--label-column"},
                                           {"one/cam.mp4 1 2\ntwo/cam.mp4 3 4", "different names"}}) {
     EXPECT_TRUE(refuses([&, &text = text] { return events_in(text); }, {cause})) << text;
   }
@@ -63,7 +67,9 @@ TEST_F(alignment, scores_are_put_in_the_order_of_their_index) {
   for (const char* text :
        {"video_id,snippet,score\ncam,2,0.3\ncam,0,0.1\ncam,1,0.2", "snippet,pred\n3,0.3\n1,0.1\n2,0.2",
         ",0\n2,0.3\n0,0.1\n1,0.2", "frame;score\n32;0,3\n0;0,1\n16;0,2", "time,score\n1.06,0.3\n0,0.1\n0.53,0.2",
-        "0\n0.1\n0.2\n0.3", "Clip,Score\nx/cam__5.npy,0.1\nx/cam__5.npy,0.2\nx/cam__5.npy,0.3"}) {
+        "0\n0.1\n0.2\n0.3", "frame,score\n15,0.1\n31,0.2\n47,0.3", "snippet,score\n0,0.1\n16,0.2\n32,0.3",
+        "frame,score\n0016.jpg,0.2\n0000.jpg,0.1\n0032.jpg,0.3", "video,window,score\ncam,1,0.2\ncam,0,0.1\ncam,2,0.3",
+        "Clip,Score\nx/cam__5.npy,0.1\nx/cam__5.npy,0.2\nx/cam__5.npy,0.3"}) {
     const metrics::timeline video = aligned(text, "cam 48 Fight 16 32").at(0);
     EXPECT_EQ(video.scores, (std::vector{0.1, 0.2, 0.3})) << text;
     EXPECT_EQ(video.edges, (std::vector<index_t>{0, 16, 32, 48})) << text;
@@ -77,7 +83,12 @@ TEST_F(alignment, scores_whose_places_are_in_doubt_are_refused) {
   for (const auto& [text, cause] :
        std::map<std::string, std::string>{{"snippet,score\n0,1\n1,1\n3,1", "missing after snippet 1"},
                                           {"snippet,score\n0,1\n1,1\n0,1", "twice"},
-                                          {"frame,score\n15,1\n31,1\n47,1", "--offset"},
+                                          {"frame,score\n16,1\n32,1\n48,1", "--offset"},
+                                          {"snippet,score\n1,1\n2,1", "--offset 16"},
+                                          {",video,score\n0,cam,1\n2,cam,1\n3,cam,1", "missing after row 0"},
+                                          {"part,score\n1,1\n0,1\n2,1\n3,1", "order of the rows"},
+                                          {"y_pred,y_proba\n0,0.1", "could be the score"},
+                                          {"video,normality_score\ncam,1", "high for what is normal"},
                                           {"take,score\na,1\na,1\nb,1\nb,1", "--video-column"},
                                           {"a,b\n1,2", "--score-column"},
                                           {"video,score\nx/cam.mp4,1\ny/cam.mp4,1", "different names"},
@@ -119,6 +130,22 @@ TEST_F(alignment, an_assumed_step_is_tested_against_the_events) {
       },
       {"exactly 32", "--stretch"}));
   EXPECT_EQ(aligned(scores_for({{"cam", 400}}), "cam 396 403", {1}).at(0).events, (intervals{{396, 400}}));
+}
+
+TEST_F(alignment, events_that_may_be_in_seconds_need_their_unit_named) {
+  EXPECT_TRUE(refuses(
+      [&] {
+        return aligned(scores_for({{"cam", 40}}), "cam 640 Fight 10 20");
+      },
+      {"in seconds", "start_frame"}));
+  EXPECT_EQ(aligned(scores_for({{"cam", 40}}), "video,frames,start_frame,end_frame\ncam,640,10,20").at(0).events,
+            (intervals{{10, 20}}));
+}
+
+TEST_F(alignment, labels_that_are_some_frames_apart_each_hold_until_the_next) {
+  const auto set = data::read_evaluation_set(write_array("cam.npy", {3}),
+                                             {.labels = write("cam.csv", "frame,label\n0,0\n16,1\n32,0")});
+  EXPECT_EQ(set.videos.at(0).events, (intervals{{16, 32}}));
 }
 
 TEST_F(alignment, scores_that_start_late_move_the_labels) {

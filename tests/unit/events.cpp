@@ -83,6 +83,15 @@ TEST_F(event_files, dates_in_other_forms_become_the_same_seconds_or_are_asked_ab
   EXPECT_EQ(read("src,dst,date\na,b,20240125\na,b,20240205"), expected);
   EXPECT_EQ(read("src,dst,Date\na,b,45316\na,b,45327"), expected);
   EXPECT_EQ(read("date,time,src,dst\n2024-01-25,0:00,a,b\n2024-02-05,01:00+01:00,a,b"), expected);
+  EXPECT_EQ(read("src,dst,date,time\na,b,20240125,000000\na,b,20240204,230000").substr(0, 17), expected.substr(0, 17));
+  EXPECT_EQ(read("src,dst,txn_date,time\na,b,2024-01-25,00:00:00\na,b,2024-02-05,00:00:00"), expected);
+  EXPECT_EQ(read("src,dst,created_date\na,b,25/Jan/2024:00:00:00 +0000\na,b,05/Feb/2024:01:00:00 +0100"), expected);
+  for (const auto& [day, rest] : {std::pair{"202401", "00"}, {"2401", "000000"}}) {
+    std::string text = "src,dst,time\n";
+    for (int i = 0; i < 8; ++i) text += message("a,b,", day, 25, rest, '\n');
+    EXPECT_TRUE(read(text).starts_with(expected.substr(0, 17))) << text;
+  }
+  EXPECT_TRUE(refuses([&] { return read("src,dst,year,month,day,time\na,b,2024,1,25,00:00"); }, {"several columns"}));
   EXPECT_EQ(read("a,b,01.25.2024\na,b,02.05.2024"), expected);
   EXPECT_TRUE(refuses([&] { return read("a,b,24-01-25\na,b,24-02-05"); }, {"24-01-25", "year-first"}));
   EXPECT_EQ(read("a,b,24-01-25\na,b,24-02-05", {.dates = io::date_order::year_first}), expected);
@@ -123,6 +132,15 @@ TEST_F(event_files, ids_and_labels_never_become_features_unasked) {
     EXPECT_EQ(stream::count_anomalous(file_of(text, {.table = {.columns = {{data::role::label, name}}}}).events), 8);
   }
   EXPECT_TRUE(refuses([&] { return read("src,dst,time,target\na,b,1,0"); }, {"both", "--target"}));
+  EXPECT_TRUE(refuses([&] { return read("customer,merchant,time,target\na,b,1,0"); }, {"merchant", "--target"}));
+  EXPECT_TRUE(refuses([&] { return read("customer,merchant,time,source\na,b,1,web"); }, {"customer", "--source"}));
+  EXPECT_TRUE(refuses([&] { return read("u,i,ts,label,is_anomaly\na,b,1,0,1"); }, {"disagree", "--label"}));
+  EXPECT_TRUE(refuses([&] { return file_of(with_column("outcome", [](int i) { return 1 + i % 5 / 4 * i; })); },
+                      {"outcome", "made from it"}));
+  EXPECT_TRUE(refuses([&] { return read("u,i,ts\n4.00012E+15,b,1"); }, {"4.00012E+15"}));
+  EXPECT_EQ(read("ts,Account,Account\n1,a,b",
+                 {.table = {.columns = {{data::role::source, "Account"}, {data::role::target, "Account"}}}}),
+            "0 1 1 0;");
 }
 
 TEST_F(event_files, headers_in_comments_row_numbers_and_ids_with_comment_marks_are_seen_for_what_they_are) {
@@ -131,6 +149,10 @@ TEST_F(event_files, headers_in_comments_row_numbers_and_ids_with_comment_marks_a
             "1 0 1700000000 0;");
   EXPECT_EQ(read("source,target,time\n#general,ann,1\n# a note\n%admin,#general,2"), "0 1 1 0;2 0 2 0;");
   EXPECT_EQ(read("src,dst,time,note\nJos\u00E9,b,1,\"two\nlines\"\nb,Jose\u0301,2,x"), "0 1 1 0;1 0 2 0;");
+  EXPECT_EQ(read("\"src\" \"dst\" \"time\"\n\"1\" \"a\" \"b\" 5\n\"2\" \"b\" \"a\" 6"), "0 1 5 0;1 0 6 0;");
+  std::string with_gaps;
+  for (int i = 0; i < 9; ++i) with_gaps += message(i + i / 3, ',', i % 4, ',', i % 3, ",170000000", i, '\n');
+  EXPECT_TRUE(refuses([&] { return read(with_gaps); }, {"--columns skip,"}));
   std::string time_first;
   for (int i = 0; i < 9; ++i) time_first += message(3 * i, ' ', i % 4, ' ', i % 3, '\n');
   EXPECT_TRUE(refuses([&] { return read(time_first); }, {"no header", "--columns"}));

@@ -95,6 +95,9 @@ TEST(feature_tables, leave_out_headers_indices_and_labels_and_follow_their_index
     EXPECT_EQ(values_in(text), expected) << text;
   }
   EXPECT_EQ(values_in("0 1\n2 3").size(), 4U);
+  EXPECT_EQ(values_in("0,0.5\n1,1.5\n2,2.5\n3,3.5"), expected);
+  EXPECT_EQ(values_in("0,5\n1,5\n2,5\n3,5", {.decimal = io::decimal_mark::comma}), expected);
+  EXPECT_TRUE(refuses([] { return values_in("video,a\nx,1\ny,1"); }, {"line 3", "second video"}));
   EXPECT_TRUE(refuses([] { return values_in("snippet,a\n0,1\n2,1"); }, {"missing after snippet 0"}));
   EXPECT_TRUE(refuses([] { return values_in("0\n0.5\n0.25"); }, {"pandas"}));
 }
@@ -120,7 +123,7 @@ TEST(labels, are_settled_as_a_set) {
   EXPECT_EQ(classes_of({"normal", "fraud", "fraud", "pending"}), "nAA?");
   EXPECT_EQ(classes_of({"A", "G-B2-0", "B1"}), "nAA");
   EXPECT_EQ(classes_of({"N", "Y"}), "nA");
-  EXPECT_EQ(classes_of({"1", "0"}, {}, "is_normal"), "nA");
+  for (const char* column : {"is_normal", "is_safe", "valid"}) EXPECT_EQ(classes_of({"1", "0"}, {}, column), "nA");
   EXPECT_EQ(classes_of({"1", "0"}, {}, "isFraud"), "An");
 }
 

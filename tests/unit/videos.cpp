@@ -42,6 +42,13 @@ TEST(lists, find_their_label_column_or_ask_for_it) {
   const std::string unclear = "path,verdict,split\na.npy,1,train\nb.npy,0,train";
   EXPECT_TRUE(refuses([&] { entries_in(unclear); }, {"verdict", "--label-column"}));
   EXPECT_EQ(entries_in(unclear, {.columns = {{data::role::label, "Verdict"}}}).at(0).abnormal, true);
+  EXPECT_TRUE(refuses([&] { entries_in("a.npy 1\na.npy 0"); }, {"line 2", "line 1", "other label"}));
+  const auto for_training = [](const char* split) {
+    std::istringstream in("path,split\na.npy,Train\nb.npy,test");
+    return data::parse_list(in, "list", {.split = split, .refuse_mixed_splits = true});
+  };
+  EXPECT_TRUE(refuses([&] { return for_training(""); }, {"--split train"}));
+  EXPECT_EQ(for_training("train").size(), 1U);
   const std::string backwards = "Normal1.npy 1\nNormal2.npy 1\nArson1.npy 0";
   EXPECT_TRUE(refuses([&] { entries_in(backwards); }, {"2 videos", "--normal-label"}));
   EXPECT_EQ(entries_in(backwards, {.normal_labels = {"1"}}).at(2).abnormal, true);
@@ -61,7 +68,7 @@ TEST_F(videos, without_labels_go_by_their_names_and_then_their_folders) {
 
 TEST(names, tell_normal_from_abnormal) {
   for (const char* name : {"Normal_Videos_003_x264", "cam2_normal_7", "PlazaNormal", "LabNormal3", "cannon_normal",
-                           "cam_a_normal", "v=x__#1_label_A"})
+                           "cam_a_normal", "benign4", "v=x__#1_label_A"})
     EXPECT_TRUE(data::named_normal(name)) << name;
   for (const char* name :
        {"Abnormal_1", "ABNORMAL", "non-normal", "AbNormal", "videoabnormal", "CamAnormal", "NotNormal",

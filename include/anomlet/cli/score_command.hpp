@@ -62,7 +62,12 @@ class score_command {
           guard.check(out_ / file_of(videos[i], name), "a trace that this command wrote", is_own_trace);
         io::write_npy(folder.staged(file_of(videos[i], name)), trace.values, trace.extents);
       }
-      manifest.add(videos[i].name, results[i].at("score").values, made_by);
+      const std::string from =
+          std::filesystem::absolute(videos[i].source()).lexically_normal().parent_path().filename();
+      require(manifest.add(videos[i].name, from, results[i].at("score").values, made_by) || overwrite_,
+              (out_ / file_of(videos[i])).string(),
+              ": these are the scores of a video of that name from another folder; score ", videos[i].source(),
+              " into another --out, or give --overwrite");
       snippets += videos[i].length();
     }
     io::atomic_file listed(folder.staged(data::score_manifest::file_name));

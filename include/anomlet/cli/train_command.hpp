@@ -15,6 +15,7 @@ class train_command {
  public:
   train_command(CLI::App& app, const train::family& models)
       : command_(app.add_subcommand("train", "Train on videos that are labelled only as a whole")) {
+    videos_.for_training = true;
     videos_.add_to(*command_)->required();
     command_->add_option("--out", out_, "the run's folder: model.safetensors, log.csv and a checkpoint")->required();
     std::string recipes = "which composition to train:";

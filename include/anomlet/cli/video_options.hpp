@@ -18,6 +18,8 @@ struct video_options {
   bool crop_files = false;
   bool no_input_checks = false;
   bool with_labels = true;
+  bool for_training = false;
+  std::string split;
   table_flags tables;
 
   /// Returns the option `--list`.
@@ -25,6 +27,8 @@ struct video_options {
     CLI::Option* list_option = command.add_option(
         "--list", list, "a text or csv file with a feature file a line, each with an optional label");
     command.add_option("--root", root, "look for the list's files under this folder")->needs(list_option);
+    command.add_option("--split", split, "take only the rows with this value in the list's split column, or all")
+        ->needs(list_option);
     CLI::Option* second = command.add_option(
         "--second-list", second_list, "more features for the same videos, such as audio or flow, to concatenate");
     command.add_option("--second-root", second_root, "as --root, for the second list")->needs(second);
@@ -57,7 +61,9 @@ struct video_options {
       options.feature_names = inputs->feature_names;
     }
     std::vector<data::list_entry> entries;
-    if (files.empty()) entries = data::read_list(list, {root, tables.options(), with_labels, !no_input_checks, report});
+    if (files.empty())
+      entries =
+          data::read_list(list, {root, tables.options(), with_labels, !no_input_checks, report, split, for_training});
     for (const std::string& file : files) entries.push_back({.written = file, .file = file});
     std::vector<data::video> videos = data::open_videos(entries, options);
     if (second_list.empty()) return videos;

@@ -53,9 +53,13 @@ class aligner {
       for (const scored_video& video : videos_) require_fit(video);
       if (std::ranges::none_of(videos_, [](const scored_video& each) { return each.labels.frames.has_value(); }))
         test_step_against_events();
+    }
+    require_events_in_frames();
+    if (!how_.stretch) {
       say_what_was_assumed();
     }
     std::vector<metrics::timeline> timelines;
+    timelines.reserve(videos_.size());
     for (scored_video& video : videos_) timelines.push_back(timeline_of(video));
     return timelines;
   }
@@ -114,7 +118,15 @@ class aligner {
     const bool by_frame = video.scores.indexed_by == role::frame;
     const index_t late =
         std::llround(first) - (by_frame ? video.labels.first_frame.value_or(first_index_) : first_index_);
-    if (video.scores.indexed_by == role::snippet) return late * step_;
+    if (video.scores.indexed_by == role::snippet) {
+      require(first_index_ == 0 || late > 0 || video.labels.frames != (video.count() + 1) * step_, video.scores.source,
+              ": the snippets of ", video.name,
+              " start at 1 and are one short, so the first or the last has no score; give --offset ", step_,
+              " or --offset 0");
+      return late * step_;
+    }
+    if (by_frame && step > 1 && late >= 0 && static_cast<double>(late) < step)
+      return 0;  // within the first score's frames
     // A score for several frames may be filed under its first, middle or last; and a clock may start anywhere.
     const bool is_clear =
         by_frame ? late == 0 || (late > 0 && step <= 1) : first <= 1.5 * step || first > 1e4 || step == 0;
@@ -183,10 +195,11 @@ class aligner {
     const double chance = std::pow(reach, with_events);  // of that, if events could end anywhere
     const bool too_early =
         assumed_ ? reach <= 0.5 || (reach <= 0.8 && chance < 1e-3) : reach <= 0.25 && chance < 1e-9 && with_events >= 8;
-    require(with_events == 0 || !too_early, source, ": at ", step_,
-            " frames a score, every event ends within the first ", std::ceil(100 * std::max(reach, 0.01)),
-            "% of its video, so a score may cover fewer frames, or the events may be in seconds; give ",
-            assumed_ ? "--frames-per-score, or " : "", "frame counts in the annotations");
+    require(
+        with_events == 0 || !too_early, source, ": at ", step_, " frames a score, every event ends within the first ",
+        std::ceil(100 * std::max(reach, 0.01)), "% of its video, so a score may cover fewer frames; give ",
+        assumed_ ? "--frames-per-score, or " : "",
+        "frame counts in the annotations; or if the events are in seconds, head them start_seconds and end_seconds");
     const index_t count = videos_.front().count();
     const bool all_alike =
         std::ranges::all_of(videos_, [count](const scored_video& each) { return each.count() == count; });
@@ -194,6 +207,23 @@ class aligner {
             " videos have exactly ", count,
             " scores, as pooled features give; add frame counts to the annotations and give --stretch, or give "
             "--frames-per-score");
+  }
+
+  /// Whole seconds under a header with no unit pass for frames, but then keep to the very start of their videos.
+  void require_events_in_frames() const {
+    double reach = 0;
+    double with_events = 0;
+    for (const scored_video& video : videos_) {
+      if (!video.labels.may_be_seconds || video.labels.events.empty()) continue;
+      ++with_events;
+      for (const metrics::interval& event : video.labels.events)
+        reach = std::max(reach, static_cast<double>(event.end) /
+                                    static_cast<double>(video.labels.frames.value_or(video.count() * step_)));
+    }
+    require(with_events == 0 || reach > 0.1 || std::pow(reach, with_events) > 0.04, videos_.front().labels.source,
+            ": every event ends within the first ", std::ceil(100 * std::max(reach, 0.01)),
+            "% of its video, so they may be in seconds; say which with a header, such as "
+            "video,start_seconds,end_seconds or video,start_frame,end_frame");
   }
 
   void say_what_was_assumed() const {
@@ -205,7 +235,7 @@ class aligner {
     }
     options_->note(
         "", "a score covers ", step_, step_ == 1 ? " frame" : " frames",
-        assumed_ && counted == 0 ? ": that is assumed, since no frame counts are given, and the events fit it" : "",
+        assumed_ && counted == 0 ? ": that is assumed, and only frame counts in the annotations could confirm it" : "",
         uneven > 0 ? message("; in ", uneven,
                              " videos the lengths differ by up to one score, and only the frames that both cover count")
                    : "");

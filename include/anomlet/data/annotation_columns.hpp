@@ -32,6 +32,9 @@ struct bound_column {
     std::erase_if(words, [](const std::string& word) {
       return io::all_digits(word) || io::is_listed(word, " in at of event anomaly idx index no number ");
     });
+    if (words.size() > 1 && io::is_listed(words[0], " first second third ") &&
+        io::is_listed(words[1], " start begin end stop duration "))
+      words.erase(words.begin());  // it numbers the events
     // A lone letter names the role only by itself, as in `s1`; after another word, `s` is a unit.
     const auto own = std::ranges::find_if(words, [&](const std::string& word) {
       return io::is_listed(word, names_of(wanted).spellings) && (word.size() > 1 || words.size() == 1);
@@ -61,7 +64,8 @@ class annotation_columns {
         (starts_.empty() && rows.layout().splitter.separator() == io::record_splitter::blanks && !video_))
       return;
     ends_ = take_bounds(role::end);
-    if ((are_durations_ = ends_.empty())) ends_ = take_bounds(role::duration);
+    are_durations_ = ends_.empty();
+    if (are_durations_) ends_ = take_bounds(role::duration);
     require(
         video_ && !starts_.empty() && starts_.size() == ends_.size(), rows.header_place(),
         ": its header should name a video, and a start with an end or a duration, as in video,start_frame,end_frame");
@@ -82,9 +86,13 @@ class annotation_columns {
     category_ = rows.take(role::category);
     label_ = rows.take(role::label, "name one with --label-column");
     if (label_ || rows.options().columns.contains(role::label)) return;
-    for (const std::size_t column : rows.free_columns(
-             [&](std::size_t each) { return !is_id_like(rows.header()[each]) && rows.holds_labels(each); })) {
-      const auto is_normal = [](std::string_view field) { return means_abnormal(field) == false; };
+    for (const std::size_t column :
+         rows.free_columns([&](std::size_t each) { return !is_id_like(rows.header()[each]); })) {
+      const bool may_be_numbers = rows.holds_labels(column);
+      const auto is_normal = [=](std::string_view field) {
+        return may_be_numbers ? means_abnormal(field) == false
+                              : io::is_listed(io::casefold(field), " normal benign background ");
+      };
       require(rows.count_in_sample(column, is_normal) == 0, rows.header_place(), ": ", rows.name_of(column),
               " could say which rows are events; give --label-column ", rows.name_of(column),
               ", or --label-column none if all are");
@@ -94,6 +102,8 @@ class annotation_columns {
   [[nodiscard]] std::optional<std::string> label_name() const {
     return label_ ? std::optional(rows_->header()[*label_]) : std::nullopt;
   }
+
+  [[nodiscard]] bool states_units() const { return !starts_.empty() && (starts_[0].has_unit || ends_[0].has_unit); }
 
   [[nodiscard]] annotation_row read(const io::record& row) const {
     return starts_.empty() ? by_position(row) : by_header(row);
@@ -105,6 +115,13 @@ class annotation_columns {
     for (const std::size_t column : rows_->free_columns([](std::size_t) { return true; })) {
       if (const auto bound = bound_column::named(*rows_, column, wanted))
         rows_->use(found.emplace_back(*bound).column, names_of(wanted).name);
+    }
+    // Where the same events are given both ways, the frames are exact.
+    if (std::ranges::any_of(found, [](const bound_column& each) { return each.has_unit && !each.seconds; })) {
+      for (const bound_column& each : found) {
+        if (each.seconds) rows_->use(each.column, "not used");
+      }
+      std::erase_if(found, [](const bound_column& each) { return each.seconds.has_value(); });
     }
     return found;
   }
@@ -142,7 +159,7 @@ class annotation_columns {
     if (!field(frames_).empty()) found.frames = whole_frame(field(frames_), row);
     for (std::size_t i = 0; i < starts_.size(); ++i) {
       const std::array pair{row[starts_[i].column], row[ends_[i].column]};
-      if (!pair[0].empty() || !pair[1].empty()) add_pairs(found, pair, starts_[i], ends_[i], row);
+      if (!io::is_missing(pair[0]) || !io::is_missing(pair[1])) add_pairs(found, pair, starts_[i], ends_[i], row);
     }
     // Further events may run on past the header.
     const std::size_t width = std::min(rows_->header().size(), row.fields.size());
@@ -167,7 +184,7 @@ class annotation_columns {
   [[nodiscard]] index_t whole_frame(std::string_view field, const io::record& row) const {
     const bool maybe_thousands = field.size() > 4 && (field.end()[-4] == '.' || field.end()[-4] == ',');
     const double number = maybe_thousands ? -2 : rows_->number(field, row);
-    if (!(number >= -1 && number <= static_cast<double>(max_frames)) || number != std::floor(number)) {
+    if (number < -1 || number > static_cast<double>(max_frames) || number != std::floor(number)) {
       fail(rows_->place(row), ": ", io::excerpt(field),
            " is not a frame number; write whole numbers with no separators, or "
            "give times under a header such as video,start_seconds,end_seconds");

@@ -60,7 +60,11 @@ class annotation_reader {
     const std::string& name = name_video_(read.video, place);
     const auto [found, is_new] = videos_.try_emplace(name);
     frame_labels& video = found->second;
-    if (is_new) video = {.frames = read.frames, .category = std::string(read.category), .source = message(place)};
+    if (is_new)
+      video = {.frames = read.frames,
+               .category = std::string(read.category),
+               .source = message(place),
+               .may_be_seconds = !columns_.states_units()};
     require(read.frames == video.frames, place, ": its frame count differs from that in ", video.source);
     require(read.frames.value_or(1) > 0, place, ": the video has no frames");
     const std::string_view label = columns_.label_name() ? read.label : read.category;
@@ -68,7 +72,7 @@ class annotation_reader {
       require(event.start >= 0 && event.start <= event.end && event.start < read.frames.value_or(max_frames), place,
               ": the event from frame ", event.start, " to ", event.end,
               " ends before it starts, or lies outside the video");
-      const bool has_label = columns_.label_name() || !io::is_missing(label);
+      const bool has_label = columns_.label_name() || !io::is_missing(label) || io::lower(label) == "none";
       // Classes may be numbered from 0, so only a label's 0 means normal.
       const bool counts =
           has_label && (columns_.label_name() || !io::is_number(label) || !rows_.options().normal_labels.empty());

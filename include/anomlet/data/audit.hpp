@@ -89,8 +89,8 @@ class audit {
     const float tolerance = std::min(1e-3F * middle.norm(), 2e-2F * (middle.array() - middle.mean()).matrix().norm());
     bool found = false;
     (&shorter == &a ? b : a).for_each_crop_group([&](index_t, const xt::xtensor<float, 3>& features) {
-      const Eigen::Map<const Eigen::MatrixXf> snippets(features.data(), a.width(), std::ssize(features) / a.width());
-      found = found || (snippets.colwise() - middle).colwise().norm().minCoeff() < tolerance;
+      const Eigen::Map<const Eigen::MatrixXf> others(features.data(), a.width(), std::ssize(features) / a.width());
+      found = found || (others.colwise() - middle).colwise().norm().minCoeff() < tolerance;
     });
     return found;
   }

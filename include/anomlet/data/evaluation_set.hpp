@@ -40,6 +40,7 @@ class evaluation_reader {
     if (scores_.contains("")) scores_ = split_scores(scores_.at(""), names_, truth_, how_);
 
     std::vector<scored_video> videos;
+    videos.reserve(names_.size());
     for (const std::string& name : names_) videos.push_back({name, std::move(scores_of(name)), take_labels(name)});
     require_no_contradiction(videos);
     if (files_->list.empty()) report_unscored();
@@ -108,23 +109,28 @@ class evaluation_reader {
       masks[names_.front()] = std::move(lone.mapped());
     } else if (lone) {
       std::vector<index_t> counts;
+      counts.reserve(names_.size());
       for (const std::string& name : names_) counts.push_back(std::ssize(scores_of(name).values));
       masks = split_labels(lone.mapped(), names_, counts, how_);
     }
     for (const auto& [name, mask] : masks) {
       frame_labels& labels = truth_[name] = labels_from_mask(mask.values, mask.source);
-      if (mask.indexed_by == role::frame) labels.first_frame = first_frame_of(name, mask);
+      if (mask.indexed_by == role::frame) place_by_frame_column(labels, name, mask);
     }
     require_no_stray_header(masks);
   }
 
-  [[nodiscard]] index_t first_frame_of(const std::string& name, const series& mask) const {
+  /// Labels that are some frames apart each hold until the next.
+  void place_by_frame_column(frame_labels& labels, const std::string& name, const series& mask) const {
     const auto scores = scores_.find(name);
     const bool both_have_frames = scores != scores_.end() && scores->second.indexed_by == role::frame;
-    require(mask.spacing.step <= 1 && (mask.spacing.first <= 1 || both_have_frames), mask.source, ": the labels of ",
-            name, " should be of every frame from 0 or 1 on, but they start at ", mask.spacing.first, " and are ",
-            mask.spacing.step, " apart");
-    return std::llround(mask.spacing.first);
+    const index_t step = std::llround(std::clamp(mask.spacing.step, 1.0, 1e6));
+    const index_t first = std::llround(mask.spacing.first);
+    require(first <= step || both_have_frames, mask.source, ": the labels of ", name, " start at frame ", first,
+            ", and its scores have no frame column to match");
+    labels.first_frame = first;
+    *labels.frames *= step;
+    for (metrics::interval& event : labels.events) event = {event.start * step, event.end * step};
   }
 
   /// pandas heads a column of labels with 0, which would make each of them one frame late.

@@ -11,6 +11,7 @@ inline bool holds_identifiers(table& rows, std::size_t column) {
   const std::vector<io::record>& sample = rows.sample();
   if (sample.size() < 8 || rows.count_in_sample(column, io::all_digits) < std::ssize(sample)) return false;
   std::vector<double> values;
+  values.reserve(sample.size());
   for (const io::record& row : sample) values.push_back(io::plain_number(row[column]));
   const bool in_order = std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater{});
   const std::size_t length = sample.front()[column].size();
@@ -60,7 +61,8 @@ inline std::optional<std::string_view> reason_to_leave_out(table& rows, std::siz
             "; remove it, or choose other columns with --features");
     return "not used (text)";
   }
-  if (is_label_like(name)) return "not used (like a label)";
+  if (is_label_like(name) || io::is_listed(plain_name(name), names_of(role::label).last_resorts))
+    return "not used (like a label)";
   if (is_id_like(name) || holds_identifiers(rows, column)) return "not used (like an id)";
   return std::nullopt;
 }

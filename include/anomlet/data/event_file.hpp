@@ -4,6 +4,7 @@
 #include <anomlet/io/npy.hpp>
 #include <anomlet/stream/node_names.hpp>
 #include <memory>
+#include <numeric>
 
 namespace anomlet::data {
 
@@ -26,6 +27,14 @@ inline std::string node_name(std::string_view id, bool other_side) {
   // pandas writes a column of whole numbers as 7.0 once it has held a gap.
   if (id.ends_with(".0") && io::all_digits(id.substr(0, id.size() - 2))) id.remove_suffix(2);
   return std::string(other_side ? 1 : 0, '\n').append(io::nfc(id));
+}
+
+/// Whether a field can be a node's id: it is not missing, nor one that a spreadsheet has rounded to 4.00012E+15.
+inline bool is_node_id(std::string_view field) {
+  if (field.empty()) return false;
+  if (io::is_digit(field.front()))
+    return field.size() < 6 || field[1] != '.' || field.substr(field.size() - 4, 2) != "E+";
+  return field.size() > 4 || !io::is_listed(field, " NaN nan NULL null N/A #N/A <NA> ");
 }
 
 /// Whether a value can be an event's feature.
@@ -89,7 +98,7 @@ class event_reader {
     if (row.fields.size() > columns_->width)
       return drop(1, message(rows_.place(row), ": it has ", row.fields.size(), " columns, not ", columns_->width));
     for (const std::size_t column : {columns_->source, columns_->target}) {
-      if (row[column].empty() || row[column] == "NaN" || row[column] == "nan") return refuse(column, "a node");
+      if (!is_node_id(row[column])) return refuse(column, "a node's whole id");
     }
     if (const std::optional<std::size_t> column = times_.read(row))
       return refuse(*column, times_.are_dates() ? "a valid date or time" : "a time, as in the other rows");
@@ -138,24 +147,36 @@ class event_reader {
     }
   }
 
-  /// A column of only 0 and 1 may be the label under a name that we do not know, or a copy of it.
+  /// A column of only 0 and 1 may be the label under a name that we do not know. One that has a single value for all
+  /// normal events, and never that for another, is made from the label.
   void require_no_label_among_features() const {
+    const std::vector<stream::event>& events = read_.events;
     const std::size_t width = columns_->features.size();
+    const auto first_normal =
+        static_cast<std::size_t>(std::ranges::find(events, false, &stream::event::anomalous) - events.begin());
+    const index_t anomalous = stream::count_anomalous(events);
     for (std::size_t i = 0; i < width; ++i) {
-      std::array<std::array<index_t, 2>, 2> counts{};  // by value and by label
-      std::size_t row = 0;
-      for (float value = 0;
-           row < read_.events.size() && ((value = (*read_.features)[row * width + i]) == 0 || value == 1); ++row)
-        ++counts[value == 1 ? 1 : 0][read_.events[row].anomalous ? 1 : 0];
+      const auto value = [&](std::size_t row) { return (*read_.features)[row * width + i]; };
+      const auto for_all = [&](const auto& is_so) {
+        std::size_t row = 0;
+        while (row < events.size() && is_so(row)) ++row;
+        return row == events.size();
+      };
       const std::size_t column = columns_->features[i];
-      if (row < read_.events.size() || counts[0][0] + counts[0][1] == 0 || counts[1][0] + counts[1][1] == 0) continue;
+      if (columns_->label) {
+        const auto tells_label = [&](std::size_t row) {
+          return (value(row) != value(first_normal)) == events[row].anomalous;
+        };
+        require(anomalous < 4 || std::ssize(events) - anomalous < 16 || !for_all(tells_label), read_.source, ": ",
+                rows_.name_of(column), " is a copy of the label, or made from it; name the features with --features");
+        continue;
+      }
       const bool named_feature =
           !columns_->names.empty() && has_word_of(words_in(columns_->names[column]), " feature features feat ");
-      if (!columns_->label && !named_feature && !options_->table.columns.contains(role::label))
+      const bool is_binary = for_all([&](std::size_t row) { return value(row) == 0 || value(row) == 1; }) &&
+                             !for_all([&](std::size_t row) { return value(row) == value(0); });
+      if (is_binary && !named_feature && !options_->table.columns.contains(role::label))
         refuse_possible_label(rows_, column);
-      require(!columns_->label || row < 32 || (counts[0][1] + counts[1][0] > 0 && counts[0][0] + counts[1][1] > 0),
-              read_.source, ": ", rows_.name_of(column),
-              " is a copy of the label, or of its opposite; name the features with --features");
     }
   }
 
@@ -181,7 +202,7 @@ class event_reader {
       rows_.options().note(of_nodes.string(), "node features are not used");
     for (std::size_t i = 0; i < read_.events.size() && read_.feature_width > 0; ++i) {
       const double row = header ? feature_rows_[i] : static_cast<double>(i);
-      if (header && !(row >= 0 && row < static_cast<double>(header->extents[0]) && row == std::floor(row)))
+      if (header && (row < 0 || row >= static_cast<double>(header->extents[0]) || row != std::floor(row)))
         fail(read_.source, ": an event has idx ", row, ", but ", beside.string(), " has ", header->extents[0], " rows");
       const std::span own(read_.features->data() + static_cast<index_t>(row) * read_.feature_width,
                           static_cast<std::size_t>(read_.feature_width));

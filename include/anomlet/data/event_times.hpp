@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/data/event_columns.hpp>
+#include <anomlet/data/event_roles.hpp>
 #include <anomlet/stream/event.hpp>
 
 namespace anomlet::data::detail {
@@ -16,34 +16,17 @@ class event_times {
   event_times(table& rows, const event_columns& columns, const event_options& options)
       : rows_(&rows), column_(columns.day.value_or(columns.time)), given_order_(options.dates) {
     if (columns.day) clock_column_ = columns.time;
-    const index_t sampled = std::ssize(rows.sample());
-    const index_t numbers = rows.count_in_sample(column_, io::is_number);
-    const auto is_compact_date = [](std::string_view field) {
-      return io::all_digits(field) && (field.starts_with("19") || field.starts_with("20")) &&
-             io::parse_date(field).seconds[0] >= 0;
+    form_ = form_of(rows, columns, options);
+    const auto sampled = std::ssize(rows.sample());
+    const auto is_date = [this](std::string_view field) {
+      return static_cast<bool>(io::parse_date(std::string(century_).append(field)));
     };
-    const auto is_serial = [](std::string_view field) {  // from 1982 to 2063
-      return std::ranges::any_of(
-          std::array{io::decimal_mark::point, io::decimal_mark::comma},
-          [field](io::decimal_mark mark) { return std::abs(io::number_with(mark, field) - 45000) < 15000; });
-    };
-    if (2 * numbers < sampled) {
-      form_ = form::dates;
-    } else if (options.numbers != numeric_times::by_rule) {
-      form_ = options.numbers == numeric_times::numbers ? form::numbers : form::serials;
-    } else if (options.trained && !options.trained->dates && !columns.day &&
-               !is_compact_date(rows.sample().front()[column_])) {
-      form_ = form::numbers;
-    } else if (10 * rows.count_in_sample(column_, is_compact_date) > 9 * numbers) {
-      form_ = form::dates;
-    } else if (is_serial(rows.sample().front()[column_]) && rows.count_in_sample(column_, is_serial) == numbers) {
-      const bool named_date =
-          !columns.names.empty() && has_word_of(words_in(columns.names[column_]), " date datetime ");
-      form_ = named_date || options.trained ? form::serials : form::numbers;
-      require(form_ == form::serials || rows.count_in_sample(column_, io::all_digits) == numbers, rows.source(),
-              ": times such as ", io::excerpt(rows.sample().front()[column_]),
-              " could be a spreadsheet's dates, in days; say with --dates spreadsheet or --dates numbers");
-    }
+    require(form_ != form::dates || sampled < 4 || 2 * rows.count_in_sample(column_, is_date) >= sampled, rows.source(),
+            ": times such as ", io::excerpt(rows.sample().back()[column_]), " in ", rows.name_of(column_),
+            " are neither numbers nor dates of a known form; write them as 2024-01-31 13:05:00, with any zone as an "
+            "offset such as -05:00");
+    require(form_ != form::numbers || !columns.day, rows.source(), ": ", rows.name_of(column_),
+            " holds no dates, so a time of day cannot be added to it");
   }
 
   /// Whether the times are dates, and so become seconds since 1970.
@@ -54,7 +37,10 @@ class event_times {
     const std::string_view field = row[column_];
     time_ = 0;
     if (form_ == form::dates) {
-      if (field != text_) date_ = io::parse_date(text_ = field);
+      if (field != text_) {
+        text_ = field;
+        date_ = century_.empty() ? io::parse_date(field) : io::parse_date(std::string(century_).append(field));
+      }
       if (!date_) return column_;
     } else {
       time_ = rows_->number(field, row);
@@ -111,6 +97,39 @@ class event_times {
   enum class form : std::uint8_t { numbers, dates, serials };
   static constexpr std::array<const char*, 3> parts{"month", "day", "year"};  // as in `io::date_order`
 
+  /// Numbers may be dates too: 20240131, 240131130520, or a spreadsheet's 45322.5.
+  form form_of(table& rows, const event_columns& columns, const event_options& options) {
+    const std::string_view first = rows.sample().front()[column_];
+    const index_t numbers = rows.count_in_sample(column_, io::is_number);
+    if (2 * numbers < std::ssize(rows.sample())) return form::dates;
+    if (options.numbers != numeric_times::by_rule)
+      return options.numbers == numeric_times::numbers ? form::numbers : form::serials;
+    for (const std::string_view century : {"", "20"}) {
+      const auto is_date = [century](std::string_view field) {
+        return io::all_digits(field) && (century.empty() || field.size() == 12) &&
+               io::parse_date(std::string(century).append(field));
+      };
+      // One large number in twenty is such a date by chance.
+      const bool telling = first.size() == 8 || numbers >= 8;
+      if (!telling || !is_date(first) || 10 * rows.count_in_sample(column_, is_date) <= 9 * numbers) continue;
+      century_ = century;
+      return form::dates;
+    }
+    const auto is_serial = [](std::string_view field) {  // from 1982 to 2063
+      return std::ranges::any_of(
+          std::array{io::decimal_mark::point, io::decimal_mark::comma},
+          [field](io::decimal_mark mark) { return std::abs(io::number_with(mark, field) - 45000) < 15000; });
+    };
+    if (!is_serial(first) || rows.count_in_sample(column_, is_serial) < numbers) return form::numbers;
+    if (options.trained) return options.trained->dates ? form::serials : form::numbers;
+    if (!columns.names.empty() && has_word_of(words_in(columns.names[column_]), " date datetime "))
+      return form::serials;
+    require(rows.count_in_sample(column_, io::all_digits) == numbers, rows.source(), ": times such as ",
+            io::excerpt(first),
+            " could be a spreadsheet's dates, in days; say with --dates spreadsheet or --dates numbers");
+    return form::numbers;
+  }
+
   /// Events in a row with one date.
   struct run {
     std::size_t first, last;
@@ -122,7 +141,8 @@ class event_times {
   std::optional<std::size_t> clock_column_;
   std::optional<io::date_order> given_order_;
   form form_ = form::numbers;
-  std::string text_;  // of the latest date
+  std::string_view century_;  // that dates lack
+  std::string text_;          // of the latest date
   io::date_readings date_;
   double time_ = 0;
   std::vector<run> runs_;

@@ -15,6 +15,7 @@ struct frame_labels {
   std::string category{};
   std::string source{};                  // for messages
   std::optional<index_t> first_frame{};  // the number that a table's frame column gives the first
+  bool may_be_seconds = false;           // the events were read as frames, but nothing said that they are
 };
 
 /// By video name.

@@ -53,7 +53,7 @@ inline std::optional<bool> means_abnormal(std::string_view label) {
   if (negates(words, vocabulary::abnormal) || negates(words, vocabulary::incidents)) return false;
   if (negates(words, vocabulary::normal) || io::is_listed(io::join(words, ""), vocabulary::abnormal)) return true;
   const bool is_normal = io::is_listed(word, vocabulary::normal) || io::is_listed(word, vocabulary::ordinary) ||
-                         has_word_of(words, " normal benign ");
+                         has_word_of(words, " normal benign background ");
   return is_normal && !has_word_of(words, " ab ") ? std::optional(false) : std::nullopt;
 }
 
@@ -81,7 +81,13 @@ class label_set {
   /// Decides the class of each label, and tells the user. It refuses a set that does not show which labels are normal.
   void settle(std::string_view source, const table_options& options, const context& known) {
     for (label& each : labels_) {
-      if (io::is_missing(each.word)) each.problem = each.word.empty() ? "is empty" : "does not say which class this is";
+      if (each.word == "none" && known.names_events) {
+        each.abnormal = false;  // no event
+      } else if (io::is_missing(each.word)) {
+        each.problem = each.word.empty()
+                           ? "is empty"
+                           : "does not say which class this is; if it is normal, name it with --normal-label";
+      }
     }
     applies(options.normal_labels) ? settle_as_given(options.normal_labels) : settle_by_vocabulary(known);
     std::vector<std::string> parts;
@@ -143,7 +149,7 @@ class label_set {
     for (label& each : labels_) {
       const bool given = std::ranges::count(normal_labels, each.word, detail::canonical_label) > 0;
       const bool says_normal = !detail::truth_in(each.word) && means_abnormal(each.written) == false;
-      if (given || each.problem.empty()) each.abnormal = !given && !says_normal;
+      if (!each.abnormal && (given || each.problem.empty())) each.abnormal = !given && !says_normal;
     }
   }
 
@@ -161,13 +167,13 @@ class label_set {
   }
 
   void settle_by_vocabulary(const context& known) {
-    const bool truth_is_abnormal = true_means_abnormal(known.column).value_or(true);
+    const bool truth_is_abnormal = !true_means_normal(known.column);
     const bool initials = are_just("n", "y") || are_just("f", "t");
     const bool xd_codes =
         count_where([](const label& each) { return !detail::is_xd_code(each.word); }) == 0 &&
         (known.from_xd_violence || count_where([](const label& each) { return each.word.size() > 1; }) > 0);
     for (label& each : labels_) {
-      if (!each.problem.empty()) continue;
+      if (!each.problem.empty() || each.abnormal) continue;
       const std::optional<bool> truth = initials ? each.word == "y" || each.word == "t" : detail::truth_in(each.word);
       each.abnormal = truth ? *truth == truth_is_abnormal : means_abnormal(each.written);
       if (xd_codes) each.abnormal = !each.word.starts_with('a');
@@ -193,7 +199,7 @@ class label_set {
                             detail::is_one_slip_from(each.word, "normal") ||
                             detail::is_one_slip_from(each.word, "benign");
       const bool doubtful = misspelt || has_word_of(words, vocabulary::negations) ||
-                            (each.word.size() == 1 && !(known.names_events && labels_.size() == 1)) ||
+                            (each.word.size() == 1 && (!known.names_events || labels_.size() > 1)) ||
                             (normal == 0 && !known.names_events);
       if (words.empty() || (!is_incident && normal > 0 && (abnormal > unknown || (are_truths && words.size() > 1)))) {
         each.problem =

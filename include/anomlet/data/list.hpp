@@ -23,9 +23,21 @@ struct list_options {
   bool check_root = true;   // refuse a root under which an entry finds what looks like another video
   /// If set, it gets each problem with the labels, and rows with bad ones are left out; otherwise the first is thrown.
   std::function<void(const std::string&)> report{};
+  std::string split{};               // only the rows with this value in a `split` column are taken, unless it is "all"
+  bool refuse_mixed_splits = false;  // without `split`, that column may not have both training videos and others
 };
 
 namespace detail {
+
+/// "train", "test" or "validation" if a folder's or split's name has one of those words.
+inline std::string split_named_by(const io::path& folder) {
+  for (const std::string& word : words_in(folder.filename().string())) {
+    if (io::is_listed(word, " train training ")) return "train";
+    if (io::is_listed(word, " test testing ")) return "test";
+    if (io::is_listed(word, " val valid validation ")) return "validation";
+  }
+  return "";
+}
 
 class list_reader {
  public:
@@ -36,7 +48,13 @@ class list_reader {
     take_columns();
     rows_.announce();
     rows_.for_each_row([this](const io::record& row) { add(row); });
-    require(!entries_.empty(), rows_.source(), ": the list names no video");
+    require(split_ || options_->split.empty() || options_->split == "all", rows_.source(),
+            ": it has no column named split, for --split to choose by");
+    require(!entries_.empty(), rows_.source(), ": the list names no video",
+            options_->split.empty() ? "" : " of that --split");
+    require(!options_->split.empty() || !splits_.contains("train") || splits_.size() - splits_.count("") < 2,
+            rows_.source(),
+            ": it has training videos and others; give --split train, or --split all to train on every one");
     const bool has_labels = std::ranges::any_of(entries_, [](const list_entry& each) { return !each.label.empty(); });
     if (options_->with_labels && has_labels) settle_labels();
     return std::move(entries_);
@@ -66,10 +84,12 @@ class list_reader {
     }
     if (!path_ || rows_.header().size() == 1) return path_.reset();
     scene_ = rows_.take(role::scene);
+    if (!options_->split.empty() || options_->refuse_mixed_splits) split_ = rows_.take(role::split);
     if (!options_->with_labels) return;
     label_ = rows_.take(role::label, "name one with --label-column");
     if (label_ || options_->table.columns.contains(role::label)) return;
-    if ((label_ = rows_.column_named("category"))) return rows_.use(*label_, "label");
+    label_ = rows_.column_named("category");
+    if (label_) return rows_.use(*label_, "label");
     for (const std::size_t column : rows_.free_columns([this](std::size_t each) { return could_be_label(each); })) {
       fail(rows_.header_place(), ": no column is named label, but ", rows_.name_of(column),
            " could be one; give --label-column ", rows_.name_of(column),
@@ -90,6 +110,11 @@ class list_reader {
   }
 
   void add(const io::record& row) {
+    if (split_) {
+      const std::string split = io::casefold(row[*split_]);
+      if (!options_->split.empty() && options_->split != "all" && split != io::casefold(options_->split)) return;
+      splits_.insert(split_named_by(split));
+    }
     list_entry& entry =
         entries_.emplace_back(list_entry{"", "", rows_.source() + ", line " + std::to_string(row.line)});
     // Between blanks, a path with spaces in it is several fields.
@@ -143,6 +168,11 @@ class list_reader {
     }
     std::erase_if(entries_, [](const list_entry& each) { return !each.abnormal; });
     if (options_->table.normal_labels.empty()) require_names_to_agree();
+    std::unordered_map<std::string_view, const list_entry*> first_of;
+    for (const list_entry& each : entries_) {
+      const list_entry& first = *first_of.try_emplace(each.written, &each).first->second;
+      require(first.abnormal == each.abnormal, each.place, ": ", first.place, " gives the same video the other label");
+    }
   }
 
   /// Some lists have 1 for normal, which would train a model backwards.
@@ -159,21 +189,12 @@ class list_reader {
 
   const list_options* options_;
   table rows_;
-  std::optional<std::size_t> path_, label_, scene_;
+  std::optional<std::size_t> path_, label_, scene_, split_;
+  std::set<std::string> splits_;
   std::vector<list_entry> entries_;
   std::vector<index_t> lines_;
   bool are_bare_ = false;
 };
-
-/// "train", "test" or "validation" if a folder's name has one of those words.
-inline std::string split_named_by(const io::path& folder) {
-  for (const std::string& word : words_in(folder.filename().string())) {
-    if (io::is_listed(word, " train training ")) return "train";
-    if (io::is_listed(word, " test testing ")) return "test";
-    if (io::is_listed(word, " val valid validation ")) return "validation";
-  }
-  return "";
-}
 
 /// A root stands in for the folders that an entry's path loses. It refuses one that seems to hold other videos of the
 /// same names: it is named for another split, or the folder that the entry does name is beside it.

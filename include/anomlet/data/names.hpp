@@ -95,8 +95,8 @@ inline numbered_name split_number(const std::string& name) {
 
 /// `x` for a crop `x__3`, and any other name as it is.
 inline std::string without_crop_suffix(const std::string& name) {
-  numbered_name parts = split_number(name);
-  return parts.underscores == 2 && parts.number < 10 ? std::move(parts.base) : name;
+  const numbered_name parts = split_number(name);
+  return parts.underscores == 2 && parts.number < 10 ? parts.base : name;
 }
 
 /// Whether the name of a video or folder says that it is abnormal, or that it is normal; it is empty if it says
@@ -120,6 +120,14 @@ inline std::optional<bool> named_abnormal(std::string_view name) {
   }
   if (negates(words, vocabulary::abnormal) || negates(words, vocabulary::incidents)) return false;
   if (negated || has_word_of(words, vocabulary::abnormal) || has_word_of(words, vocabulary::incidents)) return true;
+  // Such words count only by themselves, as in `benign4`: with others they may be anything.
+  const auto is_normal = [](const std::string& word) {
+    return io::is_listed(word, vocabulary::normal) || io::is_listed(word, vocabulary::ordinary);
+  };
+  const auto count = std::ranges::count_if(words, is_normal);
+  if (count > 0 && count + std::ranges::count_if(words, io::all_digits) == std::ssize(words) &&
+      !has_word_of(words, " valid "))
+    return false;
   return std::nullopt;
 }
 

@@ -14,9 +14,16 @@ class index_column {
   /// Takes the most telling one that `rows` has, if any. An unnamed first column is pandas' or R's row number.
   explicit index_column(table& rows) {
     for (const role each : {role::frame, role::snippet, role::time, role::day, role::row}) {
-      if (!column_ && (column_ = rows.take(each))) role_ = each;
+      if (column_) break;
+      column_ = rows.take(each);
+      role_ = each;
+      if (column_ && each == role::snippet && !is_snippet_index(rows, *column_))
+        rows.use(*std::exchange(column_, {}), "");
     }
-    if (!column_ && rows.has_header() && rows.header().front().empty()) rows.use(*(column_ = 0), "row");
+    if (!column_ && rows.has_header() && rows.header().front().empty()) {
+      column_ = 0;
+      rows.use(0, "row");
+    }
   }
 
   explicit operator bool() const { return column_.has_value(); }
@@ -26,6 +33,10 @@ class index_column {
   [[nodiscard]] double operator()(const table& rows, const io::record& row) const {
     const std::string_view field = row[*column_];
     std::optional<double> value = rows.number(field, row);
+    if (role_ == role::frame && std::isnan(*value)) {  // an image's name, such as img_0012.jpg
+      const std::string_view stem = field.substr(0, field.rfind('.'));
+      value = io::plain_number(stem.substr(stem.find_last_not_of(io::digits) + 1));
+    }
     if (kind() == role::time && std::isnan(*value)) {
       const io::date_readings date = io::parse_date(field);
       value = date.certain() ? date.seconds[0] : io::parse_time_of_day(field);
@@ -37,6 +48,9 @@ class index_column {
     }
     return *value;
   }
+
+  /// A snippet column whose numbers are at least this far apart counts frames.
+  static constexpr double shortest_snippet = 8;
 
   struct spacing {
     double first = 0;
@@ -64,8 +78,8 @@ class index_column {
     const bool exact = kind() != role::time;
     double step = indices.size() > 1 ? std::numeric_limits<double>::infinity() : 0;
     for (std::size_t i = 1; i < indices.size(); ++i) step = std::min(step, indices[i] - indices[i - 1]);
-    if (role_ == role::snippet && step > 1) step = 1;
-    for (std::size_t i = 1; i < indices.size() && !(role_ == role::row && shared); ++i) {
+    if (role_ == role::snippet && step > 1 && step < shortest_snippet) step = 1;
+    for (std::size_t i = 1; i < indices.size() && (role_ != role::row || !shared); ++i) {
       const double gap = indices[i] - indices[i - 1];
       const auto at = [&] { return message(names_of(kind()).name, ' ', std::setprecision(15), indices[i - 1]); };
       if (gap == 0 && step == 0)
@@ -76,6 +90,18 @@ class index_column {
   }
 
  private:
+  /// A name such as `window` or `position` may be that of a quantity. An index has whole numbers, from 0 or 1, that
+  /// change from row to row.
+  static bool is_snippet_index(table& rows, std::size_t column) {
+    if (io::is_listed(plain_name(rows.header()[column]), names_of(role::snippet).spellings)) return true;
+    const std::vector<io::record>& sample = rows.sample();
+    const auto count = [&](std::string_view value) {
+      return rows.count_in_sample(column, [value](auto field) { return field == value; });
+    };
+    return rows.count_in_sample(column, io::all_digits) == std::ssize(sample) && count("0") + count("1") > 0 &&
+           2 * std::max(count("0"), count("1")) <= std::ssize(sample);
+  }
+
   std::optional<std::size_t> column_;
   role role_ = role::row;
 };

@@ -41,15 +41,20 @@ class score_manifest {
             {each.at("model").get<std::string>(), each.at("weights").get<std::string>(),
              step.is_null() ? std::nullopt : std::optional(step.get<index_t>())},
             each.at("snippets").get<index_t>(),
-            each.at("checksum").get<std::string>()};
+            each.at("checksum").get<std::string>(),
+            each.at("folder").get<std::string>()};
       }
     } catch (const nlohmann::json::exception& problem) {
       fail(file.string(), ": it is damaged; delete it, and score again: ", io::excerpt(problem.what()));
     }
   }
 
-  void add(const std::string& video, std::span<const float> scores, const origin& made_by) {
-    videos_[io::printable(video)] = {made_by, std::ssize(scores), in_hex(fingerprint(scores))};
+  /// `folder` is the name of the one that holds the video's features. It returns false if these scores take the place
+  /// of another video's: different ones, by the same model, for a namesake in another folder.
+  bool add(const std::string& video, const std::string& folder, std::span<const float> scores, const origin& made_by) {
+    const entry added{made_by, std::ssize(scores), in_hex(fingerprint(scores)), io::printable(folder)};
+    const entry before = std::exchange(videos_[io::printable(video)], added);
+    return before.made_by != made_by || before.checksum == added.checksum || before.folder == added.folder;
   }
 
   /// Forgets the videos for which `is_gone(name)`.
@@ -67,6 +72,7 @@ class score_manifest {
     std::vector<std::string> lines;
     for (const auto& [name, of] : videos_) {
       nlohmann::ordered_json line{{"video", name},
+                                  {"folder", of.folder},
                                   {"snippets", of.snippets},
                                   {"frames_per_score", nullptr},
                                   {"model", of.made_by.model},
@@ -115,6 +121,7 @@ class score_manifest {
     origin made_by;
     index_t snippets = 0;
     std::string checksum;
+    std::string folder;
   };
 
   std::string folder_;

@@ -48,8 +48,9 @@ class series_reader {
       made.doubt = doubt_;
       if (!index_) continue;
       made.spacing = index_->sort(each.indices, made.values, 1,
-                                  name.empty() ? made.source : made.source + ", video " + name, video_.has_value());
+                                  name.empty() ? made.source : made.source + ", video " + name, interleaved_);
       if (index_->kind() != role::row) made.indexed_by = index_->kind();
+      if (made.indexed_by == role::snippet && made.spacing.step > 1) made.indexed_by = role::frame;
     }
     return all;
   }
@@ -91,11 +92,48 @@ class series_reader {
       rows_.use(*(column_ = left[0]), noun());
     }
     require(column_.has_value(), rows_.header_place(), ": it is unclear which column is the ", noun(), "; ", remedy);
+    if (role_ == role::score && !rows_.options().columns.contains(role::score)) require_plain_score(remedy);
+    if (!index_) require_no_other_index();
     if (video_) return;
     for (const std::size_t column : rows_.free_columns([this](std::size_t each) { return could_name_videos(each); })) {
       fail(rows_.header_place(), ": ", rows_.name_of(column),
            " could say which video each row is of; give --video-column ", rows_.name_of(column),
            ", or --video-column none");
+    }
+  }
+
+  /// A column that is not plainly called the score may have a better one beside it, or be high for what is normal.
+  void require_plain_score(const std::string& remedy) {
+    const std::string& name = rows_.header()[*column_];
+    require(!has_word_of(words_in(name), " normal normality normalness regularity benign inlier "),
+            rows_.header_place(), ": ", rows_.name_of(*column_),
+            " seems to be high for what is normal, but a score is high for an anomaly; negate it, or if it is such a "
+            "score, ",
+            remedy);
+    if (io::is_listed(plain_name(name), names_of(role::score).spellings)) return;
+    const auto is_score = [&](std::size_t column) {
+      return has_word_of(words_in(rows_.header()[column]), " score scores prob proba probability confidence logit ");
+    };
+    for (const std::size_t rival : rows_.free_columns(is_score))
+      fail(rows_.header_place(), ": both ", rows_.name_of(*column_), " and ", rows_.name_of(rival),
+           " could be the score; ", remedy);
+  }
+
+  /// A column that numbers the first video's rows, but not in their order, may be an index under a name that we do not
+  /// know.
+  void require_no_other_index() {
+    for (const std::size_t column :
+         rows_.free_columns([&](std::size_t each) { return !has_word_of(words_in(rows_.header()[each]), " rank "); })) {
+      std::vector<double> numbers;
+      for (const io::record& row : rows_.sample()) {
+        if (!video_ || row[*video_] == rows_.sample().front()[*video_])
+          numbers.push_back(io::all_digits(row[column]) ? io::plain_number(row[column]) : -1);
+      }
+      const std::set<double> distinct(numbers.begin(), numbers.end());
+      require(numbers.size() < 4 || distinct.size() < numbers.size() || *distinct.begin() < 0 ||
+                  *distinct.begin() > 1 || std::ranges::is_sorted(numbers),
+              rows_.header_place(), ": ", rows_.name_of(column),
+              " could give the order of the rows; name it snippet or frame if it does, and otherwise remove it");
     }
   }
 
@@ -126,6 +164,7 @@ class series_reader {
     if (!latest_ || video != latest_video_) {  // rows of one video mostly come together
       latest_ = &found_[video_ ? name_video_(video, rows_.place(row)) : ""];
       latest_video_ = video;
+      interleaved_ = interleaved_ || !latest_->values.empty();
     }
     if (index_) latest_->indices.push_back((*index_)(rows_, row));
     add(row[*column_], row);
@@ -141,7 +180,8 @@ class series_reader {
         return void(doubt_ = header_doubt::none);  // words follow
     } else {
       require(row.fields.size() <= 1 && first_width_ <= 1, rows_.place(row), ": it is unclear which field is the ",
-              noun(), "; add a header line that names its column ", noun());
+              noun(), "; add a header line that names its column ", noun(),
+              ", or give --decimal comma for numbers such as 0,5");
     }
     for (std::size_t i = 0; i < std::max<std::size_t>(1, row.fields.size()); ++i) add(row[i], row);
   }
@@ -163,6 +203,7 @@ class series_reader {
   std::map<std::string, unsorted> found_;
   unsorted* latest_ = nullptr;
   std::string latest_video_;
+  bool interleaved_ = false;  // some video's rows do not all come together
   std::size_t first_width_ = 0;
   header_doubt doubt_ = header_doubt::none;
 };

@@ -66,6 +66,15 @@ class table {
            given;
   }
 
+  /// Whether the column goes 0, 1, 2, ... or 1, 2, 3, ... for at least four rows.
+  [[nodiscard]] bool counts_rows(std::size_t column) {
+    if (io::record first; layout_.splitter(text_.lines(), first) == 0 || (first[column] != "0" && first[column] != "1"))
+      return false;
+    double next = io::plain_number(sample().front()[column]);
+    return sample().size() >= 4 &&
+           std::ranges::all_of(sample(), [&](const io::record& row) { return row[column] == message(next++); });
+  }
+
   /// The column with this name, in any letter case and punctuation.
   [[nodiscard]] std::optional<std::size_t> column_named(std::string_view name) const {
     auto found = std::ranges::find(header(), name);
@@ -78,11 +87,7 @@ class table {
   std::optional<std::size_t> take(role wanted, std::string_view remedy = "rename one") {
     const role_names& names = names_of(wanted);
     if (const auto given = options_->columns.find(wanted); given != options_->columns.end() && has_header()) {
-      const std::optional<std::size_t> column = column_named(given->second);
-      require(column || given->second == "none", header_place(), ": it has no column named ",
-              io::excerpt(given->second));
-      if (column) use(*column, names.name);
-      return column;
+      return take_named(given->second, names.name);
     }
     const auto spelt_as_in = [&](std::string_view list) {
       return free_columns([&](std::size_t column) { return io::is_listed(plain_name(header()[column]), list); });
@@ -105,6 +110,7 @@ class table {
       fail(header_place(), ": both ", name_of(found[0]), " and ", name_of(found[1]), " could be the ", names.name, "; ",
            remedy);
     use(found[0], names.name);
+    if (wanted == role::label) require_no_rival_label(found[0], remedy);
     return found[0];
   }
 
@@ -172,6 +178,37 @@ class table {
   }
 
  private:
+  /// A name that the header has twice, given for two roles, takes both columns in turn.
+  std::optional<std::size_t> take_named(const std::string& name, std::string_view as) {
+    auto found = free_columns([&](std::size_t column) { return header()[column] == name; });
+    if (found.empty())
+      found = free_columns([&](std::size_t column) { return plain_name(header()[column]) == plain_name(name); });
+    if (found.empty() && name == "none") return std::nullopt;
+    require(!found.empty(), header_place(),
+            column_named(name) ? ": another role has the column named " : ": it has no column named ",
+            io::excerpt(name));
+    use(found[0], as);
+    return found[0];
+  }
+
+  /// Two columns that both say which rows are abnormal must agree.
+  void require_no_rival_label(std::size_t label, std::string_view remedy) {
+    const auto abnormal = [&](const io::record& row, std::size_t column) {
+      const std::optional<bool> said = means_abnormal(row[column]);
+      return said && true_means_normal(header()[column]) && truth_in(row[column]) ? !*said : said;
+    };
+    for (const std::size_t rival : free_columns(
+             [&](std::size_t each) { return true_means_abnormal(header()[each]) && holds_only_labels(each); })) {
+      for (const io::record& row : sample()) {
+        require(!abnormal(row, label) || !abnormal(row, rival) || abnormal(row, label) == abnormal(row, rival),
+                place(row), ": ", name_of(label), " and ", name_of(rival),
+                " could both be the label, and they disagree; ", remedy);
+      }
+    }
+  }
+
+  static bool truth_in(std::string_view field) { return detail::truth_in(detail::canonical_label(field)).has_value(); }
+
   [[nodiscard]] bool holds_only_labels(std::size_t column) {
     const auto is_quantity = [](std::string_view field) { return io::is_number(field) && !means_abnormal(field); };
     return holds_labels(column) && count_in_sample(column, is_quantity) == 0;

@@ -66,7 +66,8 @@ class layout_finder {
       if (!is_last && text_.substr(0, 2 * opening_bytes).find(separator) == std::string_view::npos) continue;
       rows all = opening_rows(separator);
       if (const auto header = best_header(all, separator)) return laid_out(all, separator, *header + 1, &all[*header]);
-      if (!commonest && (is_last || most_hold(all, separator))) commonest.emplace(separator, std::move(all));
+      if (!commonest && (is_last || (most_hold(all, separator) && !are_decimals(all, separator))))
+        commonest.emplace(separator, std::move(all));
     }
     return without_known_header(commonest.value().second, commonest.value().first);
   }
@@ -94,6 +95,11 @@ class layout_finder {
 
   static bool holds(const io::record& row, char separator) {
     return row.fields.size() > 1 || (separator != io::record_splitter::blanks && row.text.ends_with(separator));
+  }
+
+  /// Whether the rows are lone numbers such as 0,53, as the user has said that they may be.
+  [[nodiscard]] bool are_decimals(const rows& all, char separator) const {
+    return separator == ',' && options_->decimal == io::decimal_mark::comma && io::is_number(io::trim(all.back().text));
   }
 
   /// Of the later half, where a title has less say.
@@ -227,7 +233,11 @@ class layout_finder {
       layout.first_line = all[first].line;
       layout.width = all[first].fields.size();
     }
-    if (header) layout.width = header->fields.size();
+    // R's write.table leaves the column of row numbers without a name.
+    if (header && layout.width == layout.header.size() + 1 && first + 1 < all.size() && all[first][0] == "1" &&
+        all[first + 1][0] == "2" && !has_word_of(words_in(layout.header.back()), " feature features "))
+      layout.header.insert(layout.header.begin(), "");
+    if (header) layout.width = layout.header.size();
     layout.title_rows = std::ranges::count_if(std::span(all).first(first), [&](const io::record& row) {
       return !has_comment_mark(row) && row.line != layout.header_line;
     });

@@ -16,14 +16,15 @@ inline std::vector<std::optional<bool>> classes_by_name(const std::vector<video>
   }
   std::vector<std::optional<bool>> classes;
   for (const video& each : videos) {
-    const std::vector<std::string_view> own = io::split(std::string_view(folders[classes.size()]).substr(shared), '/');
+    std::vector<std::string_view> own = io::split(std::string_view(folders[classes.size()]).substr(shared), '/');
     std::optional<bool>& abnormal = classes.emplace_back(named_abnormal(each.name));
-    for (auto folder = own.rbegin(); folder != own.rend(); ++folder) {
-      const std::optional<bool> said = named_abnormal(*folder);
+    std::ranges::reverse(own);
+    for (const std::string_view folder : own) {
+      const std::optional<bool> said = named_abnormal(folder);
       if (!said) continue;
       // A longer name, such as anomaly_test, may be that of the whole data set.
-      require(!abnormal || abnormal == said || words_in(*folder).size() > 1, each.entry.place, ": the name ", each.name,
-              " and the folder ", *folder, " disagree on whether it is normal; add a label column to the list");
+      require(!abnormal || abnormal == said || words_in(folder).size() > 1, each.entry.place, ": the name ", each.name,
+              " and the folder ", folder, " disagree on whether it is normal; add a label column to the list");
       abnormal = abnormal.value_or(*said);
       break;
     }

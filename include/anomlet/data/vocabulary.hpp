@@ -36,7 +36,7 @@ inline constexpr std::string_view normal =
     " normal normals benign negative ok okay good legit legitimate genuine clean nominal healthy inlier ham ";
 /// More labels for normal, which mean nothing of the kind in a column's name.
 inline constexpr std::string_view ordinary =
-    " background baseline calm harmless ordinary peaceful regular safe typical usual ";
+    " background baseline calm harmless ordinary peaceful regular safe typical usual valid ";
 /// For an anomaly of any kind.
 inline constexpr std::string_view abnormal =
     " abnormal anomaly anomalies anomalous anormal attack attacks fraud fraudulent malicious malware outlier spam "
@@ -95,18 +95,21 @@ inline const role_names& names_of(role which) {
       {"label", " label labels statelabel gt groundtruth truth ytrue ", " y class target "},
       {"category", " class category classname anomalyclass anomalytype eventtype ", " type event "},
       {"score", " score scores anomalyscore anomalyscores yscore ",
-       " prediction predictions pred ypred prob probability logit logits "},
-      {"frame", " frame frameid frameidx frameindex frameno framenum framenumber startframe framestart "},
+       " prediction predictions pred ypred prob proba probability yprob yproba predscore confidence logit logits "},
+      {"frame", " frame frameid frameidx frameindex frameno framenr framenum framenumber startframe framestart "},
       {"snippet",
-       " snippet snippetid snippetidx snippetindex segment segmentid segmentidx segmentindex clipidx clipindex ",
-       " step timestep position "},
+       " snippet snippetid snippetidx snippetindex snippetno snippetnr snippetnum snippetnumber segmentno segmentnr "
+       "segmentnum segmentnumber segment segmentid segmentidx segmentindex clipidx clipindex ",
+       " step timestep position order start window windowid windowidx chunk chunkid chunkidx seg clip clipid "},
       {"row", " row index idx id unnamed0 "},
       {"source", " source src u from sender user userid sourceid srcid fromnodeid sourcenode srcip sourceip ",
-       " account accountid customer customerid payer senderid fromaccount nameorig origin srcnode srcaddr "},
+       " account accountid customer customerid payer senderid fromaccount nameorig origin srcnode srcaddr fromid "
+       "sourceaccount "},
       {"target",
        " target dst i to destination dest receiver recipient item itemid targetid dstid tonodeid destinationid "
        "targetnode dstip destinationip ",
-       " merchant merchantid payee receiverid toaccount namedest dstnode dstaddr "},
+       " merchant merchantid payee receiverid toaccount namedest dstnode dstaddr toid destinationaccount targetaccount "
+       "v "},
       {"time", " time ts t timestamp datetime unixts unixtime ", " seconds sec timesec times eventtime createdat "},
       {"date", " date ", " day "},
       {"frame count", " frames framecount numframes nframes totalframes ", " length "},
@@ -146,6 +149,14 @@ inline std::optional<bool> true_means_abnormal(std::string_view column) {
   return std::nullopt;
 }
 
+/// For a column that is known to be the label: whether 1, true and yes mean normal in it.
+inline bool true_means_normal(std::string_view column) {
+  const std::optional<bool> abnormal = true_means_abnormal(column);
+  const std::vector<std::string> words = words_in(column);
+  return abnormal == false ||
+         (!abnormal && has_word_of(words, vocabulary::ordinary) && !negates(words, vocabulary::ordinary));
+}
+
 /// Whether a column's name is that of a label, or of something that could give one away, such as `fraud_type`.
 inline bool is_label_like(std::string_view column) {
   return true_means_abnormal(column).has_value() || has_word_of(words_in(column), vocabulary::labelling);
@@ -154,9 +165,15 @@ inline bool is_label_like(std::string_view column) {
 /// Whether a column's name is that of an identifier or a row number, such as `transaction_id`.
 inline bool is_id_like(std::string_view column) {
   const std::vector<std::string> words = words_in(column);
-  return words.empty() || io::is_listed(words.back(), vocabulary::identifying) || words.front() == "id" ||
-         words.front() == "unnamed" ||
-         io::is_listed(plain_name(column), " row eventid rowid txid txnid transactionid ");
+  if (words.empty() || io::is_listed(words.back(), vocabulary::identifying) || words.front() == "id" ||
+      words.front() == "unnamed")
+    return true;
+  const bool joined =
+      words.back().size() > 3 && words.back().ends_with("id") &&  // as in `cardid`
+      !io::is_listed(
+          words.back(),
+          " acid android bid fluid grid humid hybrid invalid liquid paid prepaid rapid solid unpaid valid void ");
+  return joined || io::is_listed(plain_name(column), " row level0 ");
 }
 
 }  // namespace anomlet::data

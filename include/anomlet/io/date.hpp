@@ -37,7 +37,8 @@ inline std::optional<double> parse_time_of_day(std::string_view text) {
       *next++ = text[i] >= 'a' && text[i] <= 'z' ? static_cast<char>(text[i] - 'a' + 'A') : text[i];
     }
   }
-  const bool compact = all_digits(text.substr(0, 4)) && text.size() >= 4;
+  const std::size_t leading_digits = std::min(text.find_first_not_of(digits), text.size());
+  const bool compact = leading_digits == 4 || leading_digits == 6;
   for (const char* const format : {"%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%H%M%S", "%H%M"}) {
     std::tm parts{};
     const char* const rest = compact == (format[2] == '%') ? strptime(clock.data(), format, &parts) : nullptr;
@@ -64,7 +65,7 @@ inline std::optional<double> parse_date_as(const char* text, std::initializer_li
     const auto day = std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
     const std::optional<double> clock = *rest == '\0' ? 0 : parse_time_of_day(trim(rest + 1, "-, "));
     if (day.ok() && day.year() >= std::chrono::year(1000) && clock &&
-        (*rest == '\0' || is_listed({rest, 1}, " T t - _ , ") || *rest == ' '))
+        (*rest == '\0' || is_listed({rest, 1}, " T t - _ , : ") || *rest == ' '))
       return 86400 * static_cast<double>(std::chrono::sys_days(day).time_since_epoch().count()) + *clock;
   }
   return {};
@@ -78,9 +79,11 @@ inline date_readings parse_date(std::string_view text) {
   std::array<char, 64> ended{};
   if (text.size() < 6 || text.size() + 1 >= ended.size()) return {};
   const std::size_t leading_digits = std::min(text.find_first_not_of(digits), text.size());
-  if (leading_digits == 12 || leading_digits == 14) {  // 20240131130520
-    std::ranges::copy(text.substr(8), std::ranges::copy(text.substr(0, 8), ended.begin()).out + 1);
+  if (leading_digits >= 8 && !text.starts_with("19") && !text.starts_with("20")) return {};
+  if (leading_digits >= 10) {  // 20240131130520, perhaps without its seconds or minutes
+    char* const end = std::ranges::copy(text.substr(8), std::ranges::copy(text.substr(0, 8), ended.data()).out + 1).out;
     ended[8] = 'T';
+    if (text.size() == 10) std::fill_n(end, 2, '0');
   } else {
     std::ranges::copy(text, ended.begin());
   }

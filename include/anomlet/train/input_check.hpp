@@ -67,6 +67,9 @@ class input_check {
     const index_t first_width = inputs_->profile.modalities.front().width;
     const bool exchanged = trained[0] != trained[1] && data::modality_name(video.own) == trained[1] &&
                            data::modality_name(*video.second) == trained[0];
+    require(trained[0] == trained[1] || video.source() != video.second->files.front().source(), video.source(),
+            ": it is in both lists, but the model was trained with ", io::excerpt(trained[0]), " and ",
+            io::excerpt(trained[1]));
     require(!exchanged && video.own.width() == first_width, video.source(), ": the model was trained with ",
             io::excerpt(trained[0]), " (", first_width, " wide) first and ", io::excerpt(trained[1]),
             " second; exchange --list and --second-list");

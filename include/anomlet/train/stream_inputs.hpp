@@ -19,9 +19,13 @@ struct stream_clock {
   explicit stream_clock(const data::event_file& file)
       : dates(file.has_dates), first(file.events.front().time), last(file.events.back().time) {
     per_second = dates ? 1 : ticks_of_unix_time(first);
-    const std::size_t from = file.events.size() / 10;
-    const std::size_t to = file.events.size() - 1 - from;
-    if (to - from >= 7) usual_gap = (file.events[to].time - file.events[from].time) / static_cast<double>(to - from);
+    usual_gap = usual_gap_in(file.events);
+  }
+
+  static double usual_gap_in(stream::events events) {
+    const std::size_t from = events.size() / 10;
+    const std::size_t to = events.size() - 1 - from;
+    return to - from >= 7 ? (events[to].time - events[from].time) / static_cast<double>(to - from) : 0;
   }
 
   /// 1 for a time from 1973 to 2286 in seconds, 1,000 for one in milliseconds, and so on; 0 for any other.
@@ -173,27 +177,27 @@ inline void adopt_clock(data::event_file& file, const stream_clock& trained, boo
              std::setprecision(15), trained.first);
 }
 
-/// Refuses features that are, for most events, ten times larger or smaller than in training, or have gone to zero.
-inline void require_trained_scale(const data::event_file& file, const stream_inputs& trained) {
-  if (std::ssize(trained.features) != file.feature_width) return;
+/// Why the events' features are unlike those of training, if for most of them one is ten times larger or smaller, or
+/// has gone to zero.
+inline std::optional<std::string> scale_fault(stream::events events, index_t feature_width,
+                                              const stream_inputs& trained) {
+  if (std::ssize(trained.features) != feature_width) return std::nullopt;
   std::vector<std::string> faults;
   for (std::size_t i = 0; i < trained.features.size(); ++i) {
     const feature_scale& before = trained.features[i];
-    const feature_scale own(file.events, static_cast<index_t>(i));
+    const feature_scale own(events, static_cast<index_t>(i));
     const std::string name =
         i < trained.feature_names.size() ? io::excerpt(trained.feature_names[i]) : std::to_string(i + 1);
-    if (own.nonzero_share == 0 && before.nonzero_share > 0.5 && file.events.size() >= 32) {
-      faults.push_back(message(name, " is always 0, as it was not"));
+    if (own.nonzero_share == 0 && before.nonzero_share > 0.5 && events.size() >= 32) {
+      faults.push_back(message("the feature ", name, " is always 0, but was not in training"));
     } else if (own.median > 0 && before.median > 0 &&
                std::max(own.median / before.median, before.median / own.median) > 10) {
-      faults.push_back(
-          message(name, " is usually about ", std::setprecision(3), own.median, ", but was ", before.median));
+      faults.push_back(message("the feature ", name, " is usually about ", std::setprecision(3), own.median,
+                               ", but was ", before.median, " in training"));
     }
   }
   // Of hundreds of features, a few may drift that far by themselves.
-  if (faults.size() > trained.features.size() / 32)
-    fail(file.source, ": its feature ", faults.front(),
-         " in training; convert its unit, or give --no-input-checks to score it as it is");
+  return faults.size() > trained.features.size() / 32 ? std::optional(faults.front()) : std::nullopt;
 }
 
 /// The place of the last event that the model is known to have been trained on, or -1.
