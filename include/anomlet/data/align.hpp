@@ -55,9 +55,7 @@ class aligner {
         test_step_against_events();
     }
     require_events_in_frames();
-    if (!how_.stretch) {
-      say_what_was_assumed();
-    }
+    if (!how_.stretch) say_what_was_assumed();
     std::vector<metrics::timeline> timelines;
     timelines.reserve(videos_.size());
     for (scored_video& video : videos_) timelines.push_back(timeline_of(video));

@@ -234,8 +234,9 @@ class layout_finder {
       layout.width = all[first].fields.size();
     }
     // R's write.table leaves the column of row numbers without a name.
-    if (header && layout.width == layout.header.size() + 1 && first + 1 < all.size() && all[first][0] == "1" &&
-        all[first + 1][0] == "2" && !has_word_of(words_in(layout.header.back()), " feature features "))
+    const bool numbers_rows = first + 1 < all.size() && all[first][0] == "1" && all[first + 1][0] == "2";
+    if (header != nullptr && numbers_rows && layout.width == layout.header.size() + 1 &&
+        !has_word_of(words_in(layout.header.back()), " feature features "))
       layout.header.insert(layout.header.begin(), "");
     if (header) layout.width = layout.header.size();
     layout.title_rows = std::ranges::count_if(std::span(all).first(first), [&](const io::record& row) {
