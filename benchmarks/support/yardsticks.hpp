@@ -17,7 +17,7 @@ struct yardsticks {
 
 template <backend B>
 void wait_for([[maybe_unused]] const tensor<B, 2>& last) {
-  if constexpr (!B::host_accessible) static_cast<void>(last.template alias<0>({}, 1).item());
+  if constexpr (!B::host_accessible) static_cast<void>(last.template detached_alias<0>({}, 1).item());
 }
 
 template <backend B>
