@@ -110,8 +110,8 @@ TEST_F(results, a_bad_folder_is_found_before_training) {
   write("data/log.csv", text_of("data/train.list"));
   EXPECT_TRUE(fails("minimal train --list data/log.csv --out data --overwrite", {"log.csv", "an input"}));
   EXPECT_TRUE(fails(train + "--out x --segments 1048577", {"1048577", "to 1048576"}));
-  write_array("wide.npy", {1, (1 << 20) + 1});
-  write("wide.list", "wide.npy 0\nwide.npy 1\n");
+  for (const char* name : {"wide.npy", "other.npy"}) write_array(name, {1, (1 << 20) + 1});
+  write("wide.list", "wide.npy 0\nother.npy 1\n");
   EXPECT_TRUE(fails("minimal train --list wide.list --out x --narrow 1", {"wide.npy", "1048577"}));
   EXPECT_TRUE(fails(train + "--out x --init \x1B[2J", {"\\x1b[2J"}));
 }
