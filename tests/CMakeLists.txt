@@ -60,9 +60,12 @@ foreach(concept count_rule ranking_key magnitude_form distance_decay bank_choice
 endforeach()
 
 option(ANOMLET_TEST_CUDA "Build the CUDA tests, where there is nvcc; with no GPU they are skipped" ${ANOMLET_CUDA_PROGRAMS})
+option(ANOMLET_TEST_TF32 "Build the CUDA tests for tf32 too; it has float32's kernels" ON)
 if(ANOMLET_TEST_CUDA AND TARGET anomlet::cuda)
   add_backend_tests(cuda_float32 24 anomlet::cuda)
-  add_backend_tests(cuda_tf32 11 anomlet::cuda)
+  if(ANOMLET_TEST_TF32)
+    add_backend_tests(cuda_tf32 11 anomlet::cuda)
+  endif()
   add_backend_tests(cuda_bfloat16 8 anomlet::cuda)
   add_executable(test_cuda_extras cuda/extras.cu)
   target_link_libraries(test_cuda_extras PRIVATE test_support GTest::gtest_main anomlet::cuda)
@@ -91,7 +94,7 @@ add_host_tests(programs SOURCES programs/evaluation.cpp programs/training.cpp pr
                                 programs/inputs.cpp programs/outputs.cpp programs/released.cpp programs/tgn.cpp
                                 programs/tgn_inputs.cpp)
 # One file compiles the headers that they all include only once.
-set_target_properties(test_programs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(test_unit test_programs PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_definitions(test_programs PRIVATE ANOMLET_PROGRAM_DIR="$<TARGET_FILE_DIR:rtfm>")
 add_dependencies(test_programs rtfm urdmu bn_wvad minimal embed studies tgn tgn_live tutorial evaluate synthesise)
 
