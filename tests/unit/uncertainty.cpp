@@ -6,11 +6,11 @@
 namespace test {
 using namespace anomlet;
 using namespace anomlet::metrics;
-using doubles = std::vector<double>;
+using values = std::vector<double>;
 
 struct labelled {
-  doubles labels;
-  doubles scores;
+  values labels;
+  values scores;
   labelled(index_t count, std::uint64_t seed, double signal = 0.5)
       : labels(random_values(count, 1, 0, 1)), scores(random_values(count, seed + 2)) {
     for (index_t i = 0; i < count; ++i) scores[i] += signal * (labels[i] = labels[i] < 0.3 ? 1 : 0);
@@ -18,8 +18,8 @@ struct labelled {
 };
 
 TEST(integrators, share_one_sweep) {
-  const doubles labels{1, 0, 1, 1, 0, 0, 0, 0};
-  const doubles scores{9, 8, 7, 5, 5, 3, 2, 1};
+  const values labels{1, 0, 1, 1, 0, 0, 0, 0};
+  const values scores{9, 8, 7, 5, 5, 3, 2, 1};
   const auto [partial, given, limited, best] =
       integrate(samples(labels, scores), partial_roc_area(0.3), at_threshold{6}, at_false_alarm_rate(0.3), best_f1{});
   EXPECT_NEAR(partial, (1 + (0.2 / 3 + 0.1 * 0.75 - 0.045) / 0.255) / 2, 1e-12);
@@ -34,10 +34,10 @@ TEST(integrators, share_one_sweep) {
 TEST(accumulators, merge_to_the_exact_answer) {
   accumulator first;
   accumulator second;
-  first.add(doubles{1}, doubles{1.4});
-  second.add(doubles{0}, doubles{0.95});
-  second.add(doubles{1}, doubles{2.0});
-  EXPECT_TRUE(refuses([&] { first.add(doubles{0, 0}, doubles{5, NAN}); }, {"NaN"}));
+  first.add(values{1}, values{1.4});
+  second.add(values{0}, values{0.95});
+  second.add(values{1}, values{2.0});
+  EXPECT_TRUE(refuses([&] { first.add(values{0, 0}, values{5, NAN}); }, {"NaN"}));
   first.merge(second);
   EXPECT_EQ(integrate(first, roc_area{}), 1);
 
@@ -89,8 +89,8 @@ TEST(delong_interval, equals_its_definition) {
 
 TEST(bootstrap_interval, agrees_with_delong_and_is_not_narrowed_by_repeats_within_groups) {
   const labelled all(400, 0);
-  doubles labels;
-  doubles scores;
+  values labels;
+  values scores;
   std::vector<int> groups;
   for (int i = 0; i < 4000; ++i) {
     labels.push_back(all.labels[i % 400]);

@@ -183,11 +183,11 @@ TEST_F(videos, take_a_second_stream_that_is_a_snippet_short) {
 }
 
 TEST_F(videos, are_duplicates_if_they_differ_by_rounding_alone) {
-  std::vector<float> values = random_values<float>(600, 0);
-  write_array("original.npy", {30, 20}, values);
-  write("rounded.npy", npy_bytes("<f2", "30, 20", bytes_of<Eigen::half>(values)));
-  std::rotate(values.begin(), values.begin() + 20, values.end());
-  write_array("later.npy", {30, 20}, values);
+  std::vector<float> footage = random_values<float>(600, 0);
+  write_array("original.npy", {30, 20}, footage);
+  write("rounded.npy", npy_bytes("<f2", "30, 20", bytes_of<Eigen::half>(footage)));
+  std::rotate(footage.begin(), footage.begin() + 20, footage.end());
+  write_array("later.npy", {30, 20}, footage);
   data::audit audit;
   audit.add_list(open("original.npy"));
   audit.add_list(open("later.npy\nrounded.npy"));
@@ -196,10 +196,10 @@ TEST_F(videos, are_duplicates_if_they_differ_by_rounding_alone) {
 }
 
 TEST_F(videos, are_duplicates_if_they_share_a_file_or_a_name_and_footage) {
-  std::vector<float> values = random_values<float>(600, 0);
-  write_array("train/long.npy", {30, 20}, values);
-  values.resize(580);
-  write_array("test/long.npy", {29, 20}, values);
+  std::vector<float> footage = random_values<float>(600, 0);
+  write_array("train/long.npy", {30, 20}, footage);
+  footage.resize(580);
+  write_array("test/long.npy", {29, 20}, footage);
   for (const char* name : {"train/v__0", "train/v__1", "test/v__2", "train/01", "test/01"})
     write_array(message(name, ".npy"), {30, 20});
   for (const auto& [list, count] : std::map<std::string, std::size_t>{
