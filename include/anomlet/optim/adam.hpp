@@ -3,6 +3,7 @@
 #include <anomlet/autograd.hpp>
 #include <anomlet/nn/module.hpp>
 #include <anomlet/optim/detail/adam_kernels.hpp>
+#include <anomlet/optim/detail/multi_tensor.hpp>
 
 /// Optimisers, learning-rate schedules, gradient clipping and weight averaging.
 namespace anomlet::optim {
@@ -27,6 +28,8 @@ struct adam_options {
 ///
 /// A parameter that got no gradient in a step is left alone, as in PyTorch. Unlike there, one count of steps serves all
 /// the parameters, so the bias correction differs for one that has missed some steps.
+///
+/// On a GPU, as with PyTorch's `fused=True`, one launch updates many parameters: up to 60. Another counts the step.
 ///
 /// \code
 /// optim::adam<B> optimiser(nn::named_parameters<B>(model), {.rate = 1e-3});
@@ -81,17 +84,16 @@ class adam {
     ctx.device().for_each(1, 1,
                           detail::adam_tick<T>{clock_.data(), rate_.data(), options_.beta1, options_.beta2,
                                                options_.kind == decay::decoupled ? options_.weight_decay : 0});
-    for (state& entry : states_) {
+    const auto views_of = [&](state& entry) -> std::array<view<T>, 4> {
       const auto gradient = ctx.gradient(*entry.weights);
-      if (!gradient) continue;
-      ctx.device().for_each(
-          gradient.rows(), gradient.cols(),
-          detail::adam_update<T>{entry.weights->modify(), entry.mean.modify(), entry.second_moment.modify(),
-                                 gradient.values(), clock_.data(),
-                                 static_cast<T>(options_.kind == decay::coupled ? options_.weight_decay : 0),
-                                 static_cast<T>(1 - options_.beta1), static_cast<T>(1 - options_.beta2),
-                                 static_cast<T>(options_.epsilon)});
-    }
+      if (!gradient) return {};
+      return {entry.weights->modify(), entry.mean.modify(), entry.second_moment.modify(), gradient.writable()};
+    };
+    const auto coupled_decay = static_cast<T>(options_.kind == decay::coupled ? options_.weight_decay : 0);
+    detail::multi_tensor_apply(
+        ctx.device(), states_, views_of,
+        detail::adam_update<T>{clock_.data(), coupled_decay, static_cast<T>(1 - options_.beta1),
+                               static_cast<T>(1 - options_.beta2), static_cast<T>(options_.epsilon)});
   }
 
   /// Lists the moments as `NAME.exp_avg` and `NAME.exp_avg_sq`, so that `nn::state_dict` saves and loads them. The

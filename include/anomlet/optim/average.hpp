@@ -2,8 +2,32 @@
 
 #include <anomlet/autograd.hpp>
 #include <anomlet/nn/module.hpp>
+#include <anomlet/optim/detail/multi_tensor.hpp>
 
 namespace anomlet::optim {
+
+namespace detail {
+
+template <class T>
+struct move_average {
+  const T* rate;
+  template <class At>
+  ANOMLET_KERNEL void operator()(const At& at, std::array<T*, 2> lines) const {
+    const auto [mean, latest] = lines;
+    const auto before = at.load(mean);
+    at.store(mean, before + typename At::value(*rate) * (at.load(latest) - before));
+  }
+};
+
+struct swap_values {
+  ANOMLET_KERNEL void operator()(const auto& at, auto lines) const {
+    const auto first = at.load(lines[0]);
+    at.store(lines[0], at.load(lines[1]));
+    at.store(lines[1], first);
+  }
+};
+
+}  // namespace detail
 
 /// An exponential moving average (EMA) of a model's parameters and statistics, which often scores better than the last
 /// weights. Each step does `mean += (latest - mean) / min(span, 1 + done / 4)`, where `done / 4` is rounded down.
@@ -44,21 +68,16 @@ class average {
 
   /// Moves each average toward its parameter. Call it after the optimiser's step.
   void step(B& device) {
-    for (entry& tracked : entries_) {
-      const view<T> mean = tracked.mean.modify();
-      assign(
-          device, mean,
-          formula::each(mean) + formula::scalar(rate_.data()) * (each(tracked.latest->values()) - formula::each(mean)));
-    }
+    const auto views_of = [](entry& tracked) {
+      return std::array{tracked.mean.modify(), tracked.latest->values().writable()};
+    };
+    detail::multi_tensor_apply(device, entries_, views_of, detail::move_average<T>{rate_.data()});
   }
 
   /// Swaps the model's values with their averages, to score with those or save them. A second call undoes the first.
   void exchange(workspace<B>& ctx) {
-    for (entry& tracked : entries_) {
-      const auto kept = ctx.evaluate(tracked.mean.values().shape(), each(tracked.mean.values()));
-      assign(ctx.device(), tracked.mean.modify(), each(tracked.latest->values()));
-      assign(ctx.device(), tracked.latest->modify(), each(kept));
-    }
+    const auto views_of = [](entry& tracked) { return std::array{tracked.mean.modify(), tracked.latest->modify()}; };
+    detail::multi_tensor_apply(ctx.device(), entries_, views_of, detail::swap_values{});
   }
 
   /// Lists the averages as `NAME.average`, so that `nn::state_dict` saves and loads them.

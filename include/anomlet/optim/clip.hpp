@@ -2,8 +2,22 @@
 
 #include <anomlet/autograd.hpp>
 #include <anomlet/nn/module.hpp>
+#include <anomlet/optim/detail/multi_tensor.hpp>
 
 namespace anomlet::optim {
+
+namespace detail {
+
+template <class T>
+struct scale_values {
+  const T* factor;
+  template <class At>
+  ANOMLET_KERNEL void operator()(const At& at, std::array<T*, 1> lines) const {
+    at.store(lines[0], at.load(lines[0]) * typename At::value(*factor));
+  }
+};
+
+}  // namespace detail
 
 /// Scales gradients down so that their joint Euclidean norm is at most `limit`: PyTorch's `clip_grad_norm_`.
 ///
@@ -16,20 +30,14 @@ namespace anomlet::optim {
 template <backend B>
 tensor<B, 0> clip_gradient_norm(training<B>& ctx, const std::vector<nn::named_parameter<B>>& parameters, double limit) {
   require(limit > 0, "clip_gradient_norm: the limit is ", limit, "; it must be positive");
-  auto norm = ctx.evaluate(shape<0>{}, 0);
-  for (const auto& [name, values] : parameters) {
-    if (const auto gradient = ctx.gradient(*values)) {
-      const auto rows = ctx.sum_rows(gradient.shape(), formula::square(each(gradient)));
-      assign(ctx.device(), norm.writable(), each(norm) + each(ctx.sum_rows(rows.shape(), each(rows))));
-    }
-  }
-  assign(ctx.device(), norm.writable(), formula::sqrt(each(norm)));
-  const auto factor = ctx.evaluate(shape<0>{}, limit / at_least(each(norm) + 1e-6, limit));
-  for (const auto& [name, values] : parameters) {
-    if (const auto gradient = ctx.gradient(*values)) {
-      assign(ctx.device(), gradient.writable(), each(gradient) * formula::scalar(factor.data()));
-    }
-  }
+  const auto gradient_of = [&](const nn::named_parameter<B>& named) {
+    return std::array{ctx.gradient(*named.values).writable()};
+  };
+  auto norm = detail::multi_tensor_sum<math::square>(ctx, parameters, gradient_of);
+  const auto root = formula::storing(norm.writable(), formula::sqrt(each(norm)));
+  const auto factor = ctx.evaluate(shape<0>{}, limit / at_least(root + 1e-6, limit));
+  detail::multi_tensor_apply(ctx.device(), parameters, gradient_of,
+                             detail::scale_values<typename B::scalar>{factor.data()});
   return norm;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/autograd.hpp>
+#include <array>
 
 namespace anomlet::optim::detail {
 
@@ -36,27 +37,26 @@ struct adam_tick {
   }
 };
 
-/// Updates one parameter and its two moments, element by element.
+/// Updates a parameter and its two moments, element by element.
 template <class T>
 struct adam_update {
-  view<T> weights, mean, second_moment;
-  view<const T> gradient;
   const adam_clock<T>* clock;
   T coupled_decay, mean_rate, moment_rate, epsilon;
 
   template <class At>
-  ANOMLET_KERNEL void operator()(const At& at) const {
+  ANOMLET_KERNEL void operator()(const At& at, std::array<T*, 4> lines) const {
+    const auto [weights, mean, second_moment, gradient] = lines;
     using V = typename At::value;
-    const V w = at.load(weights[at.row]);
-    const V g = at.load(gradient[at.row]) + V(coupled_decay) * w;
-    V m = at.load(mean[at.row]);
-    V v = at.load(second_moment[at.row]);
+    const V w = at.load(weights);
+    const V g = at.load(gradient) + V(coupled_decay) * w;
+    V m = at.load(mean);
+    V v = at.load(second_moment);
     m = m + V(mean_rate) * (g - m);
     v = v + V(moment_rate) * (g * g - v);
     const V deviation = math::sqrt_function{}(v)*V(clock->deviation_correction) + V(epsilon);
-    at.store(mean[at.row], m);
-    at.store(second_moment[at.row], v);
-    at.store(weights[at.row], w * V(clock->shrink) - V(clock->step_size) * m / deviation);
+    at.store(mean, m);
+    at.store(second_moment, v);
+    at.store(weights, w * V(clock->shrink) - V(clock->step_size) * m / deviation);
   }
 };
 
