@@ -65,14 +65,25 @@ class tensor {
   /// The same memory as a constant, as `Tensor.detach()`: no gradient flows back through the result.
   [[nodiscard]] tensor detached() const { return detached_alias(shape_, stride_); }
 
-  /// Copies the values to the host, in row-major order. It waits for the device.
+  /// Copies the values to the host, in row-major order.
+  ///
+  /// It waits for the device of the context that made the tensor. If there is none, as for a borrowed tensor or a
+  /// parameter's values, it waits for all the devices, as `buffer::read` does.
   /// \param into Room for exactly `size()` values.
   /// \throws error if `into` has another size.
   void read(std::span<T> into) const {
     require(std::ssize(into) == size(), "read: room for ", into.size(), " values, but the tensor is ", shape_);
+    if (into.empty()) return;
+    constexpr index_t bytes = sizeof(T);
     const index_t run = contiguous() ? size() : cols();
-    for (index_t done = 0; done < size(); done += run) {
-      B::download(into.data() + done, data_ + done / run * stride_, static_cast<std::size_t>(run) * sizeof(T));
+    if constexpr (async_backend<B>) {
+      const view<const std::byte> runs{reinterpret_cast<const std::byte*>(data_), size() / run, run * bytes,
+                                       stride_ * bytes};
+      device() ? device()->read_rows(into.data(), runs) : B::download_rows(into.data(), runs);
+    } else {
+      for (index_t done = 0; done < size(); done += run) {
+        B::download(into.data() + done, data_ + done / run * stride_, static_cast<std::size_t>(run * bytes));
+      }
     }
   }
   /// The values as a vector on the host, in row-major order.
@@ -113,6 +124,8 @@ class tensor {
   [[nodiscard]] view<T> writable() const { return {data_, rows(), cols(), stride_}; }
   /// Whether this is the only handle on memory from a context, so that an operation may overwrite it with its result.
   [[nodiscard]] bool unique() const { return storage_.is_sole(); }
+  /// The device of the context whose memory this is. Null if the tensor is borrowed, or that context is gone.
+  [[nodiscard]] const B* device() const { return storage_.device(); }
 
   /// The same memory under another shape, with no gradient and no check of bounds.
   /// \param extents The shape of the result.

@@ -24,7 +24,7 @@ class workspace {
   /// The pool that tensors' memory comes from.
   [[nodiscard]] const arena<B>& memory() const { return memory_; }
 
-  /// Copies values from the host into a new tensor.
+  /// Copies values from the host into a new tensor. On a GPU the copy is queued, and `values` may change at once.
   /// \tparam T The element type: the back end's scalar, or `position_t` for indices.
   /// \param values Row-major values.
   /// \param extents The shape of the result.
@@ -33,7 +33,11 @@ class workspace {
   [[nodiscard]] tensor<B, Rank, T> upload(std::span<const std::type_identity_t<T>> values, shape<Rank> extents) {
     require(std::ssize(values) == extents.size(), "upload: ", values.size(), " values given for ", extents);
     auto copy = empty<T>(extents);
-    B::upload(copy.writable().data, values.data(), values.size_bytes());
+    if constexpr (async_backend<B>) {
+      device_.write(copy.writable().data, values.data(), values.size_bytes());
+    } else {
+      B::upload(copy.writable().data, values.data(), values.size_bytes());
+    }
     return copy;
   }
   /// Makes host values readable on the device, copying them only if the back end cannot read host memory.
@@ -94,7 +98,9 @@ class workspace {
   /// As `evaluate` with the shape of `x`, but the result overwrites `x` if `x.unique()`.
   template <std::size_t Rank>
   [[nodiscard]] tensor<B, Rank> evaluate_over(const tensor<B, Rank>& x, formula::operand auto value) {
-    auto out = x.unique() ? x.detached() : empty(x.shape());
+    // A tensor's `read` waits for the stream of the context whose memory it has, so another's is left alone.
+    const bool is_ours = !async_backend<B> || x.device() == &device_;
+    auto out = x.unique() && is_ours ? x.detached() : empty(x.shape());
     assign(device_, out.writable(), value);
     return out;
   }
@@ -142,7 +148,7 @@ class workspace {
  private:
   mutable const parameter<B>* unlisted_ = nullptr;
   B device_;
-  arena<B> memory_;
+  arena<B> memory_{device_};
 };
 
 /// Identifies a matrix of weights for `inference::multiply_by_weights`, which keeps a packed copy of each.

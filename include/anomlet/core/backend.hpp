@@ -82,6 +82,8 @@ struct backend_tuning {
 /// | `by_rows(rows, cols, steps...)` | fuses the steps of `anomlet::by_rows`; without it, each is a pass of its own |
 /// | `poison(data, count)` | gets each new tensor's memory, so that a debugging back end can fill it with NaN |
 /// | `recording`, `record(launch)`, `replay(recording)` | capture a step and run it again; see `recording_backend` |
+/// | `upload_async`, `download_async`, `synchronize`, events and more | overlap work and copies; see `async_backend` |
+/// | `make_current()` | returns a scope in which `allocate` and `B()` use the device's GPU; see `make_current` |
 /// | `threads()`, `for_each_thread(body)` | run host code on the device's threads; see `threaded_backend` |
 ///
 /// To train through the ready-made programs, a back end also needs a `scalar` of `float`, and `staging`: a type with

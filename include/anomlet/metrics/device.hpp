@@ -8,7 +8,7 @@
 #include <thrust/sort.h>
 #include <thrust/transform_reduce.h>
 
-#include <anomlet/backend/cuda/detail/runtime.hpp>
+#include <anomlet/backend/cuda/detail/memory.hpp>
 #include <anomlet/core/buffer.hpp>
 #include <anomlet/metrics/areas.hpp>
 #include <anomlet/metrics/detail/device_functors.hpp>

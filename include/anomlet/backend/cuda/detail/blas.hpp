@@ -1,7 +1,7 @@
 #pragma once
 
+#include <anomlet/backend/cuda/detail/memory.hpp>
 #include <anomlet/backend/cuda/detail/precision.hpp>
-#include <anomlet/backend/cuda/detail/runtime.hpp>
 #include <anomlet/backend/portable/blas_call.hpp>
 #include <anomlet/core/buffer.hpp>
 #include <array>
