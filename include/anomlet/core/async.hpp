@@ -99,6 +99,12 @@ B fork_device(const B& parent, int threads = 1) {
   }
 }
 
+namespace detail {
+struct no_scope {
+  ~no_scope() {}  // NOLINT(modernize-use-equals-default): if it were trivial, compilers would call a scope unused
+};
+}  // namespace detail
+
 /// Makes a device's GPU the calling thread's current one, for as long as the result lives, like `torch.cuda.device`.
 ///
 /// A context does this itself. Use it around what allocates or makes a device with no context: a `buffer`, a
@@ -113,8 +119,7 @@ template <class Device>
   if constexpr (requires { device.make_current(); }) {
     return device.make_current();
   } else {
-    struct [[maybe_unused]] no_scope {};
-    return no_scope{};
+    return detail::no_scope{};
   }
 }
 
