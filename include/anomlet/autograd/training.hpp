@@ -297,7 +297,7 @@ class training : public workspace<B> {
     return found == used_.end() ? grad_ref<B>{} : found->gradient;
   }
 
-  buffer<B, random::position> position_{1};
+  buffer<B, random::position> position_ = made_on(this->device(), [] { return buffer<B, random::position>(1); });
   detail::tape<B, training> tape_;
   std::vector<parameter_use> used_;
   std::uint64_t step_ = 0;

@@ -5,7 +5,7 @@
 #include <anomlet/backend/portable/detail/operands.hpp>
 #include <anomlet/backend/portable/detail/sum_columns.hpp>
 #include <anomlet/backend/portable/detail/top_k.hpp>
-#include <anomlet/core/backend.hpp>
+#include <anomlet/core/async.hpp>
 #include <anomlet/core/buffer.hpp>
 #include <limits>
 
@@ -68,6 +68,7 @@ class device : public Driver {
   /// Writes the sum of each column of `value` to `out[cols]`, as a tree of `for_each` passes.
   template <formula::expression F>
   void sum_columns(T* out, index_t rows, index_t cols, const F& value) {
+    const auto scope = anomlet::make_current(*this);  // for the scratch memory
     detail::sum_columns(*this, partial_sums_, out, rows, cols, value);
   }
 
@@ -81,6 +82,7 @@ class device : public Driver {
   /// Copies `right` to `into` with aligned rows, converted to the type that `blas` takes.
   void pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into) {
     into.stack = detail::converted<factor>(*this, right, sizes.batch, sizes.k, sizes.n, [&](index_t count) {
+      const auto scope = anomlet::make_current(*this);
       return into.storage.reserve(static_cast<std::size_t>(count));
     });
   }
@@ -102,6 +104,7 @@ class device : public Driver {
     if constexpr (std::same_as<factor, T>) {
       return stack;
     } else {
+      const auto scope = anomlet::make_current(*this);
       return detail::converted<factor>(*this, stack, batch, rows, cols,
                                        [&](index_t count) { return space.reserve(count); });
     }

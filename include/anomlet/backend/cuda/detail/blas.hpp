@@ -13,18 +13,23 @@ inline void check(cublasStatus_t status, const char* action) {
   if (status != CUBLAS_STATUS_SUCCESS) fail("cuBLASLt could not ", action, ": ", cublasLtGetStatusString(status));
 }
 
+/// The current GPU's handle, which threads may share. It is never destroyed, since `cublasLtDestroy` synchronises the
+/// whole GPU, which would spoil another thread's capture.
+inline cublasLtHandle_t shared_blas_handle() {
+  static std::mutex mutex;
+  static auto& handles = *new std::map<int, cublasLtHandle_t>;
+  const std::scoped_lock lock(mutex);
+  cublasLtHandle_t& handle = handles[current_gpu()];
+  if (!handle) check(cublasLtCreate(&handle), "start");
+  return handle;
+}
+
 /// Strided batched products on cuBLASLt. It looks for an algorithm once for each shape and alignment, and caches it.
 template <precision::policy Precision>
 class blas_engine {
   using types = cublas_types<Precision>;
 
  public:
-  blas_engine() {
-    cublasLtHandle_t made = nullptr;
-    check(cublasLtCreate(&made), "start");
-    handle_.reset(made);
-  }
-
   void multiply(cudaStream_t stream, const portable::blas_call& call, float alpha, const void* a, const void* b,
                 float beta, float* c) {
     constexpr index_t factor_size = sizeof(typename types::factor);
@@ -37,8 +42,8 @@ class blas_engine {
       found = plans_.emplace(wanted, make_plan(wanted)).first;
     }
     const plan& use = found->second;
-    check(cublasLtMatmul(handle_.get(), use.operation.get(), &alpha, a, use.a.get(), b, use.b.get(), &beta, c,
-                         use.c.get(), c, use.c.get(), &use.algorithm, workspace_.data(), workspace_size, stream),
+    check(cublasLtMatmul(handle_, use.operation.get(), &alpha, a, use.a.get(), b, use.b.get(), &beta, c, use.c.get(), c,
+                         use.c.get(), &use.algorithm, workspace_.data(), workspace_size, stream),
           "multiply");
   }
 
@@ -102,8 +107,8 @@ class blas_engine {
 
     cublasLtMatmulHeuristicResult_t best{};
     int found = 0;
-    check(cublasLtMatmulAlgoGetHeuristic(handle_.get(), operation, made.a.get(), made.b.get(), made.c.get(),
-                                         made.c.get(), preference, 1, &best, &found),
+    check(cublasLtMatmulAlgoGetHeuristic(handle_, operation, made.a.get(), made.b.get(), made.c.get(), made.c.get(),
+                                         preference, 1, &best, &found),
           "choose an algorithm");
     require(found > 0, "cuBLASLt has no algorithm for a product of ", call.c.cols, " by ", call.c.rows);
     made.algorithm = best.algo;
@@ -111,7 +116,7 @@ class blas_engine {
   }
 
   buffer<device_memory, std::byte> workspace_{workspace_size};
-  owner<cublasLtHandle_t, cublasLtDestroy> handle_;
+  cublasLtHandle_t handle_ = shared_blas_handle();
   std::map<key, plan> plans_;
 };
 

@@ -63,7 +63,7 @@ class driver : public queue {
     return static_cast<unsigned>(count);
   }
 
-  blas_engine<Precision> products_;
+  blas_engine<Precision> products_ = made_on(*this, [] { return blas_engine<Precision>(); });
 };
 
 }  // namespace anomlet::detail::gpu
