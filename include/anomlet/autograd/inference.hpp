@@ -47,6 +47,15 @@ class inference : public workspace<B> {
   /// The state of step-by-step scoring, or null if whole sequences are being scored.
   [[nodiscard]] history_state<B>* history() const { return history_; }
 
+  /// A number that is new whenever the packed or cached weights change, and that no other context has.
+  [[nodiscard]] std::uint64_t kept_weights_version() const { return kept_weights_version_; }
+  /// Frees the packed and cached weights. Later calls make them again.
+  void drop_kept_weights() {
+    packed_.clear();
+    cached_.clear();
+    kept_weights_version_ = detail::unique_stamp();
+  }
+
   /// \name For authors of operations
   /// A model needs none of these; autograd/custom_op.hpp shows how they fit together.
   /// \{
@@ -87,6 +96,7 @@ class inference : public workspace<B> {
     }
     auto& [made_from, made] = cached_[key];
     if (!made || made_from != versions) {
+      kept_weights_version_ = detail::unique_stamp();
       std::erase_if(packed_, [stale = made.version](const entry& kept) { return kept.form.version == stale; });
       made = make();
       made.version = detail::unique_stamp();
@@ -112,6 +122,7 @@ class inference : public workspace<B> {
         return this->device().gemm(sizes, left, found->weights, out);
     }
     entry* const kept = form.version == 0 ? nullptr : &entry_for(form, {sizes.k, sizes.n});
+    if (kept && !kept->ready) kept_weights_version_ = detail::unique_stamp();
     if (kept && ++kept->uses == 1 && B::tuning.always_pack) {  // so that every use gives the same bits
       this->device().pack(sizes, make().values().stack(sizes.k), scratch_[0]);
       return this->device().gemm(sizes, left, scratch_[0], out);
@@ -172,6 +183,7 @@ class inference : public workspace<B> {
   std::array<typename B::packed, 2> scratch_;  ///< Packed operands that last for one operation.
   history_state<B>* history_ = nullptr;
   std::shared_ptr<const inference> shared_;
+  std::uint64_t kept_weights_version_ = detail::unique_stamp();
   std::vector<entry> packed_;
   /// The results of `cached`, each with a hash of its sources' versions.
   std::map<std::uint64_t, std::pair<std::uint64_t, tensor<B, 2>>> cached_;

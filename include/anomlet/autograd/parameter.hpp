@@ -11,6 +11,27 @@ inline std::uint64_t unique_stamp() {
   static std::atomic<std::uint64_t> last{0};
   return ++last;
 }
+
+/// A number that is new whenever a parameter's values are, with the latest of these numbers on the back end `B`.
+template <class B>
+class parameter_version {
+ public:
+  parameter_version() { renew(); }
+  parameter_version(parameter_version&&) noexcept = default;
+  parameter_version& operator=(parameter_version&& other) noexcept {
+    value_ = other.value_;
+    latest = unique_stamp();  // a model now has other values, at another address
+    return *this;
+  }
+
+  void renew() { latest = value_ = unique_stamp(); }
+  [[nodiscard]] std::uint64_t value() const { return value_; }
+
+  static inline std::atomic<std::uint64_t> latest{0};
+
+ private:
+  std::uint64_t value_ = 0;
+};
 }  // namespace detail
 
 /// An array of weights that a model owns, like `torch.nn.Parameter`.
@@ -72,14 +93,14 @@ class parameter {
     if (!*this) return {};
     const index_t cols = extents_.empty() ? 1 : extents_.front();
     tensor<B, 2> matrix(values_.data(), {size() / cols, cols}, cols);
-    matrix.version = version_;
+    matrix.version = version_.value();
     return matrix;
   }
 
   /// The values in the stored order, to change in place. Call it again for every change, because the call is what tells
   /// inference contexts that their packed copies are stale.
   [[nodiscard]] view<scalar> modify() {
-    version_ = detail::unique_stamp();
+    version_.renew();
     return values().writable();
   }
 
@@ -98,8 +119,11 @@ class parameter {
   /// As `write`, for values that are already in the stored order.
   void write_stored(std::span<const scalar> values) {
     values_.write(values);
-    version_ = detail::unique_stamp();
+    version_.renew();
   }
+
+  /// A number that is new whenever any parameter on this back end is made, changed or assigned to.
+  [[nodiscard]] static std::uint64_t latest_version() { return detail::parameter_version<B>::latest; }
 
  private:
   /// Reverses the axes of an array of rank 3 or less, by swapping the first with the last. It takes 32 rows at a time
@@ -126,7 +150,7 @@ class parameter {
   role role_ = role::learned;
   mutable bool listed_ = false;  // threads that share a model may each list it
   buffer<B, scalar> values_;
-  std::uint64_t version_ = detail::unique_stamp();
+  detail::parameter_version<B> version_;
 };
 
 }  // namespace anomlet

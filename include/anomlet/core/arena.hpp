@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <anomlet/core/async.hpp>
 #include <anomlet/core/buffer.hpp>
+#include <anomlet/core/random.hpp>
 #include <cstdlib>
 #include <list>
 #include <string_view>
@@ -135,6 +136,16 @@ class arena {
     }
     lent += bytes;
     return {pool_, gap};
+  }
+
+  /// A hash of which blocks are lent, or 0 if none is. While it is the same, so are the free addresses.
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    std::uint64_t hash = 0;
+    for (const block& each : pool_->blocks) {
+      if (each.leases > 0)
+        hash = random::fold_in(random::fold_in(hash, reinterpret_cast<std::uintptr_t>(each.data)), each.bytes);
+    }
+    return hash;
   }
 
  private:

@@ -49,8 +49,8 @@ class device : public Driver {
 
   /// A right operand that `pack` has copied, already converted to the type that `blas` takes.
   struct packed {
-    buffer<memory, factor> storage;      ///< Owns the copy.
-    batched_matrix<const factor> stack;  ///< Its layout.
+    detail::scratch<memory, factor> storage;  ///< Owns the copy, and the smaller ones that a recording may use.
+    batched_matrix<const factor> stack;       ///< Its layout.
   };
 
   /// Writes the sum of each row of `value` to `out[rows]`.
@@ -83,7 +83,7 @@ class device : public Driver {
   void pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into) {
     into.stack = detail::converted<factor>(*this, right, sizes.batch, sizes.k, sizes.n, [&](index_t count) {
       const auto scope = anomlet::make_current(*this);
-      return into.storage.reserve(static_cast<std::size_t>(count));
+      return into.storage.reserve(count);
     });
   }
 
