@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anomlet/autograd/parameter.hpp>
 #include <anomlet/core/backend.hpp>
 #include <anomlet/core/buffer.hpp>
 #include <vector>
@@ -107,7 +108,33 @@ class history_state {
     clocks_ = std::move(clocks);
     rings_ = std::move(rings);
     sequences_ = sequences;
+    storage_ = detail::unique_stamp();
   }
+
+  /// \name For `repeated_scoring`
+  /// A replay stores to the rings, but runs none of the host code that counts them.
+  /// \{
+
+  /// How far through the model a step is.
+  struct progress {
+    index_t lag = 0;        ///< See `history_state::lag`.
+    std::size_t rings = 0;  ///< The rings that have been handed out.
+  };
+  /// How far the current step has got.
+  [[nodiscard]] progress reached() const { return {lag, next_}; }
+  /// Moves the current step back or on, to what `reached` once returned.
+  void seek(progress to) {
+    lag = to.lag;
+    next_ = to.rings;
+  }
+  /// A hash of all that the next operations would take from this state on the host: addresses, sizes and progress.
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    std::uint64_t hash = random::fold_in(storage_, next_);
+    for (const index_t part : {active_, lag}) hash = random::fold_in(hash, static_cast<std::uint64_t>(part));
+    return hash;
+  }
+
+  /// \}
 
  private:
   index_t sequences_;
@@ -116,6 +143,7 @@ class history_state {
   buffer<B, sequence_clock> clocks_;
   std::vector<buffer<B, typename B::scalar>> rings_;
   std::size_t next_ = 0;
+  std::uint64_t storage_ = detail::unique_stamp();  ///< New whenever the clocks and rings move.
 };
 
 }  // namespace anomlet

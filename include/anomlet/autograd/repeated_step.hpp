@@ -1,35 +1,17 @@
 #pragma once
 
+#include <anomlet/autograd/detail/recorder.hpp>
 #include <anomlet/autograd/training.hpp>
-#include <optional>
-#include <variant>
 
 namespace anomlet {
-
-/// A back end that can record the work queued on it and run it again, as CUDA does with a graph.
-///
-/// It needs the type `B::recording`, `device.record(launch)`, which returns the work that `launch()` queues without
-/// running it, and `device.replay(recording)`. There are no optional members. The CUDA back end models it; the CPU back
-/// end does not.
-template <class B>
-concept recording_backend = backend<B> && requires(B device, void (*launch)(), const typename B::recording& recorded) {
-  { device.record(launch) } -> std::same_as<typename B::recording>;
-  device.replay(recorded);
-};
-
-namespace detail {
-template <class B>
-struct recording_of : std::type_identity<std::monostate> {};
-template <recording_backend B>
-struct recording_of<B> : std::type_identity<typename B::recording> {};
-}  // namespace detail
 
 /// Runs the same training step many times, as one recorded launch on a `recording_backend`, like `torch.cuda.graph`. On
 /// any other back end it simply calls the body.
 ///
 /// The body must launch the same work on every call, read its inputs from the same addresses, and leave its results in
 /// memory that the caller owns. Once it is recorded its host code no longer runs. Random numbers and the optimiser's
-/// learning rate and step count are read on the device, so they still change from step to step.
+/// learning rate and step count are read on the device, so they still change from step to step. A body that uploads,
+/// reads or allocates is never replayed, and runs as it would without this class.
 ///
 /// \code
 /// repeated_step<B> repeat(parameters);
@@ -55,21 +37,24 @@ class repeated_step {
       body();
     };
     if constexpr (recording_backend<B>) {
-      // The first run allocates all that the step needs, which a recording may not do.
-      if (std::exchange(warm_, true)) {
-        if (!recorded_) recorded_ = ctx.device().record(step);
-        ctx.device().replay(*recorded_);
+      // A tensor that was made since the last step may lie where the recording writes.
+      const std::uint64_t lent = ctx.memory().fingerprint();
+      if (lent != 0 && lent != lent_after_step_) recorder_.reset();
+      if (recorder_.replay(ctx.device(), step)) {
         for (parameter<B>* weights : changed_) static_cast<void>(weights->modify());
-        return;
+      } else {
+        step();
       }
+      lent_after_step_ = ctx.memory().fingerprint();
+    } else {
+      step();
     }
-    step();
   }
 
  private:
   std::vector<parameter<B>*> changed_;
-  std::optional<typename detail::recording_of<B>::type> recorded_;
-  bool warm_ = false;
+  detail::recorder<B> recorder_;
+  std::uint64_t lent_after_step_ = 0;
 };
 
 }  // namespace anomlet
