@@ -33,11 +33,7 @@ class workspace {
   [[nodiscard]] tensor<B, Rank, T> upload(std::span<const std::type_identity_t<T>> values, shape<Rank> extents) {
     require(std::ssize(values) == extents.size(), "upload: ", values.size(), " values given for ", extents);
     auto copy = empty<T>(extents);
-    if constexpr (async_backend<B>) {
-      device_.write(copy.writable().data, values.data(), values.size_bytes());
-    } else {
-      B::upload(copy.writable().data, values.data(), values.size_bytes());
-    }
+    queue_upload(device_, copy.writable().data, values);
     return copy;
   }
   /// Makes host values readable on the device, copying them only if the back end cannot read host memory.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/core/backend.hpp>
+#include <span>
 #include <variant>
 
 /// \file
@@ -58,6 +59,20 @@ void upload_async(B& device, void* to, const void* staged, std::size_t bytes) {
     device.upload_async(to, staged, bytes);
   } else {
     B::upload(to, staged, bytes);
+  }
+}
+
+/// Queues a copy from any host memory, in order with the device's work, as `ctx.upload` does. It cannot be recorded.
+///
+/// \param device The device whose work it follows.
+/// \param to Memory of the device, with room for the values.
+/// \param values They may change as soon as it returns.
+template <backend B, class T>
+void queue_upload(B& device, T* to, std::span<const std::type_identity_t<T>> values) {
+  if constexpr (async_backend<B>) {
+    device.write(to, values.data(), values.size_bytes());
+  } else {
+    B::upload(to, values.data(), values.size_bytes());
   }
 }
 

@@ -65,10 +65,9 @@ class adam {
   /// Sets the learning rate of the steps that follow, replays of a recorded step included. Call it outside any
   /// recording.
   /// \throws error if `rate` is negative.
-  void set_rate(double rate) {
-    require(rate >= 0, "adam: the learning rate is ", rate, "; it cannot be negative");
-    rate_.write({&rate, 1});
-  }
+  void set_rate(double rate) { rate_.write(checked_rate(rate)); }
+  /// As `set_rate(rate)`, but queued on the device that takes the steps, so that the host does not wait for a GPU.
+  void set_rate(B& device, double rate) { queue_upload(device, rate_.data(), checked_rate(rate)); }
 
   /// Sets the number of steps already taken, which bias correction needs when a run is resumed.
   void set_steps(std::int64_t steps) {
@@ -112,6 +111,11 @@ class adam {
     parameter<B> mean;
     parameter<B> second_moment;
   };
+
+  static std::array<double, 1> checked_rate(double rate) {
+    require(rate >= 0, "adam: the learning rate is ", rate, "; it cannot be negative");
+    return {rate};
+  }
 
   static parameter<B> zeros_like(const parameter<B>& weights) {
     parameter<B> zeros(weights.extents(), parameter<B>::role::statistic);

@@ -61,10 +61,9 @@ class average {
 
   /// Sets how many steps are `done`. Call it before each `step`, the first included, and outside any recording. Early
   /// on, the span is shortened so that the initial weights soon fade.
-  void set_steps(index_t done) {
-    const T rate = T{1} / static_cast<T>(std::min(span_, 1 + done / 4));
-    rate_.write({&rate, 1});
-  }
+  void set_steps(index_t done) { rate_.write(rate_after(done)); }
+  /// As `set_steps(done)`, but queued on the device that takes the steps, so that the host does not wait for a GPU.
+  void set_steps(B& device, index_t done) { queue_upload(device, rate_.data(), rate_after(done)); }
 
   /// Moves each average toward its parameter. Call it after the optimiser's step.
   void step(B& device) {
@@ -91,6 +90,10 @@ class average {
     parameter<B>* latest;
     parameter<B> mean;
   };
+
+  [[nodiscard]] std::array<T, 1> rate_after(index_t done) const {
+    return {T{1} / static_cast<T>(std::min(span_, 1 + done / 4))};
+  }
 
   index_t span_;
   std::vector<entry> entries_;
