@@ -1,5 +1,5 @@
 #include <anomlet/ops.hpp>
-#include <anomlet/video/detail/scorers.hpp>
+#include <anomlet/video/detail/look_ahead_check.hpp>
 
 #include "support/backend_under_test.hpp"
 

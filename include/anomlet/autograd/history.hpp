@@ -60,12 +60,13 @@ class history_state {
   ///   take part, each at most once, and each at its own time. They are copied.
   /// \throws error if there are more clocks than sequences.
   void start_step(std::span<const sequence_clock> clocks) {
-    require(std::ssize(clocks) <= sequences_, "history_state: ", clocks.size(), " clocks given for ", sequences_,
-            " sequences");
+    begin(std::ssize(clocks));
     B::upload(clocks_.data(), clocks.data(), clocks.size_bytes());
-    active_ = std::ssize(clocks);
-    lag = 0;
-    next_ = 0;
+  }
+  /// As `start_step(clocks)`, but queued on the device that runs the model, so that the host does not wait for a GPU.
+  void start_step(B& device, std::span<const sequence_clock> clocks) {
+    begin(std::ssize(clocks));
+    queue_upload(device, clocks_.data(), clocks);
   }
 
   /// This step's clocks, in the back end's memory.
@@ -137,6 +138,12 @@ class history_state {
   /// \}
 
  private:
+  void begin(index_t active) {
+    require(active <= sequences_, "history_state: ", active, " clocks given for ", sequences_, " sequences");
+    active_ = active;
+    seek({});
+  }
+
   index_t sequences_;
   index_t active_ = 0;
   index_t history_ = 0;

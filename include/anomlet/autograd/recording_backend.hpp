@@ -10,7 +10,7 @@ namespace anomlet {
 /// running it, and `device.replay(recording)`. There are no optional members. The CUDA back end models it; the CPU back
 /// end does not.
 ///
-/// `record` must throw, and leave the device usable, if `launch` allocates memory or copies to or from the host. Memory
+/// `record` must throw, and leave the device usable, if `launch` calls `upload`, `download` or `release`. Memory
 /// that the device or a `packed` has outgrown must stay valid, since a recording may point into it.
 template <class B>
 concept recording_backend = backend<B> && requires(B device, void (*launch)(), const typename B::recording& recorded) {

@@ -28,8 +28,8 @@ concept tensor_or_integer = requires(const T& argument) { fold_argument(0, argum
 ///
 /// A call is recorded when it comes again with inputs of the same shapes at the same addresses, which is where
 /// `ctx.upload` puts them in a loop. Recordings take no tensor memory of their own. They are made anew after any
-/// parameter on the back end has changed, and they follow step-by-step scoring. A body that uploads, reads or allocates
-/// is never replayed, and runs as it would without this class.
+/// parameter on the back end has changed, and they follow step-by-step scoring. A body that uploads, reads or frees a
+/// `buffer` is never replayed, and runs as it would without this class.
 ///
 /// A replay does not run the body's host code. So whatever else varies between calls must be one of the arguments, and
 /// the body must give back nothing but its result.

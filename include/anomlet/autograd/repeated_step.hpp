@@ -11,7 +11,7 @@ namespace anomlet {
 /// The body must launch the same work on every call, read its inputs from the same addresses, and leave its results in
 /// memory that the caller owns. Once it is recorded its host code no longer runs. Random numbers and the optimiser's
 /// learning rate and step count are read on the device, so they still change from step to step. A body that uploads,
-/// reads or allocates is never replayed, and runs as it would without this class.
+/// reads or frees a `buffer` is never replayed, and runs as it would without this class.
 ///
 /// \code
 /// repeated_step<B> repeat(parameters);

@@ -40,7 +40,9 @@ struct outcome {
 
 /// Scores the snippets of some cameras as they come. Each camera has its own history, alarm and alarm rule.
 ///
-/// One thread uses a session at a time. With a look-ahead, only opening it and `add_camera` allocate memory.
+/// One thread uses a session at a time. With a look-ahead, only opening it and `add_camera` allocate memory,
+/// apart from a GPU's graphs: there, a step is replayed as one once its number of snippets has come twice. Each session
+/// has a stream of its own, so those on different threads do not wait for each other.
 ///
 /// \code
 /// live::session cameras = train::open_session(model, {.cameras = 0});

@@ -22,7 +22,7 @@ class trainer {
   virtual ~trainer() = default;
 
   /// Updates the weights once, and returns the loss from before the update. If the next step's batch is given as
-  /// `upcoming`, it is read while a GPU works on this one.
+  /// `upcoming`, it is read and uploaded while a GPU works on this one.
   virtual const loss_report& step(std::span<const index_t> batch, std::span<const index_t> upcoming,
                                   double learning_rate) = 0;
   /// Returns what `step` would, and changes nothing.

@@ -42,8 +42,8 @@ class recorder<B> {
   static constexpr index_t replays_to_pay_off = 4;
 
   std::optional<typename B::recording> recording_;
-  /// The plain runs that come before a recording. The first allocates what the work needs, which a recording may not
-  /// do. Each wasted recording doubles their number, so n runs waste at most log n.
+  /// The plain runs that come before a recording. The first allocates and prepares what the work needs.
+  /// Each wasted recording doubles their number, so n runs waste at most log n.
   index_t patience_ = 1;
   index_t plain_runs_ = 0;
   index_t replays_ = 0;

@@ -8,6 +8,7 @@ namespace anomlet::video::detail {
 struct optional_members {
   int explain;
   int selected_count;
+  int replayable;
 };
 
 /// A name is ambiguous here exactly if `Model` has a member of that name, whatever its form.
@@ -22,6 +23,8 @@ concept has_explain = !requires {
 template <class Model>
 concept has_selected_count =
     !requires { &name_probe<Model>::selected_count; } || requires(const Model net) { net.selected_count(index_t{}); };
+template <class Model>
+concept has_replayable = !requires { &name_probe<Model>::replayable; } || requires { Model::replayable; };
 
 /// A model of any type. All that is built around a model is then compiled once for a back end, not once for a recipe.
 template <backend B>
@@ -33,12 +36,14 @@ class any_model {
     auto held = std::make_unique<holder<Model>>(arguments...);
     parameters_ = nn::named_parameters<B>(held->net);
     held_ = std::move(held);
+    if constexpr (has_replayable<Model>) replayable_ = Model::replayable;
   }
 
   tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const { return held_->score(ctx, x); }
   losses::terms<B> loss(training<B>& ctx, const mil::batch<B>& bags) const { return held_->loss(ctx, bags); }
   void explain(inference<B>& ctx, const tensor<B, 4>& x, tracer trace) const { held_->explain(ctx, x, trace); }
   [[nodiscard]] index_t selected_count(index_t length) const { return held_->selected_count(length); }
+  [[nodiscard]] bool replayable() const { return replayable_; }
 
   void visit(auto member) {
     for (const nn::named_parameter<B>& each : parameters_) member(each.name, *each.values);
@@ -78,6 +83,7 @@ class any_model {
 
   std::unique_ptr<interface> held_;
   std::vector<nn::named_parameter<B>> parameters_;
+  bool replayable_ = true;
 };
 
 }  // namespace anomlet::video::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <anomlet/video/detail/any_model.hpp>
-#include <anomlet/video/detail/scorers.hpp>
+#include <anomlet/video/detail/look_ahead_check.hpp>
 #include <anomlet/video/detail/train_step.hpp>
 #include <anomlet/video/preprocessing.hpp>
 #include <mutex>
@@ -25,13 +25,15 @@ class detector_impl final : public detector {
   }
 
   traces score(const float* features, shape<3> extents, bool details) override {
-    inference<B>& ctx = scoring_ ? *scoring_ : scoring_.emplace(device());
+    if (!scoring_) scoring_.emplace(device(), net_.inner().replayable());
+    inference<B>& ctx = scoring_->ctx;
+    const auto whole = [&](const tensor<B, 4>& video) { return net_.score(ctx, video); };
     const auto x = ctx.to_device(features, shape{1, extents[0], extents[1], extents[2]});
     traces found;
     const tracer report(found);
     if (details) net_.inner().explain(ctx, net_.preprocess(ctx, x), report);
     report("score", found.contains("score") ? net_.smooth(ctx, ctx.upload(found["score"].values, shape{1, extents[1]}))
-                                            : net_.score(ctx, x));
+                                            : scoring_->repeat(ctx, whole, x));
     ctx.require_listed_parameters();
     return found;
   }
@@ -41,6 +43,7 @@ class detector_impl final : public detector {
   void check_look_ahead() override {
     const std::scoped_lock only_one(opening_);
     if (!is_incremental_) {
+      const auto scope = make_current(home_);
       is_incremental_ = runs_incrementally<B>(net_, options_.preprocessing.features, options_.threads,
                                               std::max<index_t>(512, options_.training_length));
     }
@@ -63,28 +66,44 @@ class detector_impl final : public detector {
       is_incremental_.reset();
     };
     drop_scoring_state();
-    return std::make_unique<train_step<B, network>>(device(), net_, options, bags, steps_done, drop_scoring_state);
+    const auto scope = make_current(home_);
+    return std::make_unique<train_step<B, network>>(device(), net_, options, bags, steps_done,
+                                                    net_.inner().replayable(), drop_scoring_state);
   }
 
  private:
-  [[nodiscard]] B device() const { return make_device<B>(options_.threads); }
+  struct scoring_state {
+    scoring_state(B device, bool replayable) : ctx(std::move(device)), repeat(replay_if<B>(replayable)) {}
+    inference<B> ctx;
+    repeated_scoring<B> repeat;
+  };
+
+  [[nodiscard]] B device() const {
+    return made_on(home_, [this] { return make_device<B>(options_.threads); });
+  }
 
   /// A first scorer, which is never used again, packs the weights that all the others read.
   template <class Scorer>
   std::unique_ptr<live::scorer> open(const live::options& options) {
     const index_t features = options_.preprocessing.features;
+    const auto scope = make_current(home_);
+    // On a stream of its own, a session does not wait for the others.
+    const auto setup = [&] {
+      return scorer_setup<B>{fork_device(home_, options.threads), net_.inner().replayable(), packed_};
+    };
     if (!packed_) {
       live::options one_camera = options;
       one_camera.cameras = 1;
-      const auto first = std::make_shared<const Scorer>(net_, features, one_camera);
+      const auto first = std::make_shared<const Scorer>(net_, features, one_camera, setup());
       packed_ = {first, &first->context()};
     }
-    return std::make_unique<Scorer>(net_, features, options, packed_);
+    return std::make_unique<Scorer>(net_, features, options, setup());
   }
 
   detector_options options_;
   network net_;
-  std::optional<inference<B>> scoring_;
+  B home_ = make_device<B>(options_.threads);  ///< Stands for the GPU that has the weights, whichever thread asks.
+  std::optional<scoring_state> scoring_;
   std::mutex opening_;
   std::optional<bool> is_incremental_;
   std::shared_ptr<const inference<B>> packed_;

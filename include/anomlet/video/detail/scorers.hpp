@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/autograd/inference.hpp>
+#include <anomlet/autograd/repeated_scoring.hpp>
 #include <anomlet/live/scorer.hpp>
 #include <anomlet/ops/history_window.hpp>
 #include <anomlet/ops/layout.hpp>
@@ -13,18 +13,31 @@ concept scoring_model = requires(const M net, inference<B>& ctx, const tensor<B,
   { net.score(ctx, x) } -> std::same_as<tensor<B, 2>>;
 };
 
+/// What a scorer gets from its detector.
+template <backend B>
+struct scorer_setup {
+  B device;
+  bool replayable = false;                       ///< See `video::model`.
+  std::shared_ptr<const inference<B>> packed{};  ///< If set, packed weights are read from here.
+};
+
+/// Scoring that is replayed, unless the model forbids it.
+template <backend B>
+repeated_scoring<B> replay_if(bool replayable) {
+  return replayable ? repeated_scoring<B>() : repeated_scoring<B>(0);
+}
+
 /// Runs a model's own `score` on one snippet at a time. Its temporal operations keep what they need of the past.
 template <backend B, scoring_model<B> Model>
 class incremental final : public live::scorer {
  public:
-  /// `net` must outlive it. Throws `needs_whole_sequence` if the model does. With `shared`, it reads packed weights
-  /// from there.
-  incremental(const Model& net, index_t width, const live::options& options,
-              std::shared_ptr<const inference<B>> shared = {})
+  /// `net` must outlive it. Throws `needs_whole_sequence` if the model does. The device's GPU must be the current one.
+  incremental(const Model& net, index_t width, const live::options& options, scorer_setup<B> setup)
       : net_(&net),
         snippet_{options.crops, width},
         memory_(1),
-        ctx_(make_device<B>(options.threads), std::move(shared)) {
+        ctx_(std::move(setup.device), std::move(setup.packed)),
+        repeat_(replay_if<B>(setup.replayable)) {
     ctx_.set_history(&memory_);
     reserve(std::max<index_t>(1, options.cameras));
   }
@@ -40,6 +53,7 @@ class incremental final : public live::scorer {
   /// Two steps of the largest batch claim all the memory that later ones need. At a negative time, nothing is stored.
   void reserve(index_t cameras) override {
     if (cameras <= capacity_) return;
+    const auto scope = make_current(ctx_.device());
     memory_.reserve(cameras);
     const std::vector<sequence_clock> clocks(static_cast<std::size_t>(cameras), {0, -1});
     const std::vector<float> zeros(static_cast<std::size_t>(cameras * snippet_.size()));
@@ -48,8 +62,9 @@ class incremental final : public live::scorer {
   }
 
   void step(std::span<const sequence_clock> clocks, const float* snippets, float* scores) override {
-    memory_.start_step(clocks);
-    net_->score(ctx_, ctx_.to_device(snippets, shape{clocks.size(), snippet_[0], 1, snippet_[1]}))
+    memory_.start_step(ctx_.device(), clocks);
+    const auto score = [this](const tensor<B, 4>& x) { return net_->score(ctx_, x); };
+    repeat_(ctx_, score, ctx_.to_device(snippets, shape{clocks.size(), snippet_[0], 1, snippet_[1]}))
         .read({scores, clocks.size()});
   }
 
@@ -59,6 +74,7 @@ class incremental final : public live::scorer {
   index_t capacity_ = 0;
   history_state<B> memory_;
   inference<B> ctx_;
+  repeated_scoring<B> repeat_;
 };
 
 /// Scores each snippet as the last of a short video of the most recent ones.
@@ -66,87 +82,62 @@ template <backend B, scoring_model<B> Model>
 class sliding final : public live::scorer {
  public:
   /// As for `incremental`, but any model will do.
-  sliding(const Model& net, index_t width, const live::options& options,
-          std::shared_ptr<const inference<B>> shared = {})
+  sliding(const Model& net, index_t width, const live::options& options, scorer_setup<B> setup)
       : net_(&net),
         window_{options.crops, options.window > 0 ? options.window : 32, width},
         memory_(1),
-        ctx_(make_device<B>(options.threads), std::move(shared)) {
-    memory_.reserve(options.cameras);
+        ctx_(std::move(setup.device), std::move(setup.packed)),
+        repeat_(replay_if<B>(setup.replayable)) {
+    reserve(std::max<index_t>(1, options.cameras));
     const std::vector<float> zeros(static_cast<std::size_t>(window_.size()));
     for (int pass = 0; pass < 2; ++pass)
       net.score(ctx_, ctx_.to_device(zeros.data(), shape{1, window_[0], window_[1], width}));
+    synchronize(ctx_.device());  // other scorers, on other streams, may read the weights that it has packed
   }
 
   [[nodiscard]] index_t delay() const override { return 0; }
   [[nodiscard]] bool exact() const override { return false; }
   [[nodiscard]] const inference<B>& context() const { return ctx_; }
 
-  void reserve(index_t cameras) override { memory_.reserve(cameras); }
+  void reserve(index_t cameras) override {
+    const auto scope = make_current(ctx_.device());
+    memory_.reserve(cameras);
+    staged_scores_.reserve(static_cast<std::size_t>(cameras));
+  }
 
   void step(std::span<const sequence_clock> clocks, const float* snippets, float* scores) override {
-    const auto [crops, length, width] = window_.extents;
-    for (const sequence_clock& clock : clocks) {
-      memory_.start_step({&clock, 1});
+    const auto scope = make_current(ctx_.device());  // the first step allocates the ring
+    const shape snippet{window_[0], window_[2]};
+    const auto score = [this](const tensor<B, 2>& x, index_t filled) { return score_latest(x, filled); };
+    float* const staged = staged_scores_.reserve(clocks.size());
+    for (std::size_t i = 0; i < clocks.size(); ++i, snippets += snippet.size()) {
+      memory_.start_step(ctx_.device(), clocks.subspan(i, 1));
       ctx_.set_history(&memory_);
-      const ops::history_window<B> seen(
-          ctx_, ctx_.to_device(std::exchange(snippets, snippets + crops * width), shape{crops, width}),
-          {.behind = length - 1, .ahead = 0});
-      ctx_.set_history(nullptr);
-      const index_t filled = std::min(length, clock.time + 1);
-      const auto video = ops::slice<1>(ctx_, seen.taps(ctx_, length), (length - filled) * width, filled * width);
-      *scores++ = ops::slice<1>(ctx_, net_->score(ctx_, ops::reshape(ctx_, video, shape{1, crops, filled, width})),
-                                filled - 1, 1)
-                      .item();
+      const index_t filled = std::min(window_[1], clocks[i].time + 1);
+      const auto latest = repeat_(ctx_, score, ctx_.to_device(snippets, snippet), filled);
+      download_async(ctx_.device(), staged + i, latest.data(), sizeof(float));
     }
+    synchronize(ctx_.device());
+    std::copy_n(staged, clocks.size(), scores);
   }
 
  private:
+  /// Stores one camera's snippet, and scores it as the last of that camera's latest `filled`.
+  tensor<B, 2> score_latest(const tensor<B, 2>& snippet, index_t filled) {
+    const auto [crops, length, width] = window_.extents;
+    const ops::history_window<B> seen(ctx_, snippet, {.behind = length - 1, .ahead = 0});
+    ctx_.set_history(nullptr);
+    const auto video = ops::slice<1>(ctx_, seen.taps(ctx_, length), (length - filled) * width, filled * width);
+    const auto scores = net_->score(ctx_, ops::reshape(ctx_, video, shape{1, crops, filled, width}));
+    return ops::slice<1>(ctx_, scores, filled - 1, 1);
+  }
+
   const Model* net_;
   shape<3> window_;
   history_state<B> memory_;
+  buffer<typename B::staging, float> staged_scores_;
   inference<B> ctx_;
+  repeated_scoring<B> repeat_;
 };
-
-/// Whether `stepped` ends a random video of this length with the scores that the whole video gets. It sees only as much
-/// of the video as it can remember, so a long one takes few steps.
-template <backend B, scoring_model<B> Model>
-bool ends_like_whole_video(incremental<B, Model>& stepped, const Model& net, inference<B>& ctx, shape<2> extents) {
-  const auto [length, width] = extents.extents;
-  const index_t delay = stepped.delay();
-  std::vector<float> video(static_cast<std::size_t>((length + delay) * width));
-  for (std::uint32_t i = 0; i < video.size(); ++i)
-    video[i] = random::uniform<float>(0, i) / std::sqrt(static_cast<float>(width));
-  const std::vector<float> whole = net.score(ctx, ctx.to_device(video.data(), shape{1, 1, length, width})).read();
-  const auto [least, most] = std::ranges::minmax(whole);
-  const float tolerance =
-      0.02F * (most - least) + (B::tuning.exact_products ? 1e-4F : 5e-2F) * std::max({1.F, most, -least});
-
-  constexpr index_t compared = 8;
-  const index_t first = std::max<index_t>(0, length - compared - stepped.history());
-  const index_t first_compared = first == 0 ? 0 : length - compared;
-  for (index_t time = first; time < length + delay; ++time) {
-    const sequence_clock clock{0, time - first, length - first};
-    float score = 0;
-    stepped.step({&clock, 1}, video.data() + time * width, &score);
-    if (time - delay >= first_compared && std::abs(score - whole[static_cast<std::size_t>(time - delay)]) > tolerance)
-      return false;
-  }
-  return true;
-}
-
-/// Whether a model gives the same scores a snippet at a time as it does on whole random videos, one short and one of
-/// `longest` snippets. It does not if it looks at the whole video, reads earlier snippets other than through a temporal
-/// operation, or joins paths of different look-ahead without `ops::abreast`.
-template <backend B, scoring_model<B> Model>
-bool runs_incrementally(const Model& net, index_t width, int threads = 0, index_t longest = 512) try {
-  incremental<B, Model> stepped(net, width, {.threads = threads});
-  inference<B> ctx(make_device<B>(threads));
-  return std::ranges::all_of(std::array<index_t, 2>{6, longest}, [&](index_t length) {
-    return ends_like_whole_video(stepped, net, ctx, shape{stepped.delay() + length, width});
-  });
-} catch (const needs_whole_sequence&) {
-  return false;
-}
 
 }  // namespace anomlet::video::detail

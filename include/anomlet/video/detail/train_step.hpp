@@ -13,21 +13,22 @@ namespace anomlet::video::detail {
 template <backend B, class Model>
 class train_step final : public trainer {
  public:
-  /// `before_update` is called whenever the weights are about to change.
+  /// `before_update` is called whenever the weights are about to change. The device's GPU must be the current one.
   train_step(B device, Model& net, const training_options& options, const bag_source& bags, index_t steps_done,
-             std::function<void()> before_update)
+             bool replayable, std::function<void()> before_update)
       : net_(&net),
         before_update_(std::move(before_update)),
         parameters_(nn::named_parameters<B>(net)),
         position_{options.seed, static_cast<std::uint64_t>(steps_done)},
         half_(options.batch),
         clip_(options.max_grad_norm),
+        replayable_(replayable),
         ctx_(std::move(device)),
         optimiser_(parameters_, {.rate = options.learning_rate,
                                  .weight_decay = options.weight_decay,
                                  .kind = options.decoupled_decay ? optim::decay::decoupled : optim::decay::coupled}),
-        loader_(bags, 2 * half_),
-        repeat_(pointers(parameters_)) {
+        loader_(ctx_.device(), bags, 2 * half_) {
+    for (std::size_t place = 0; place < batch_loader<B>::places; ++place) repeat_.emplace_back(pointers(parameters_));
     ctx_.seek(position_);
     optimiser_.set_steps(steps_done);
     if (options.ema_steps > 0) average_.emplace(parameters_, options.ema_steps);
@@ -44,20 +45,28 @@ class train_step final : public trainer {
   }
 
   void exchange_average() override {
-    if (average_) average_->exchange(ctx_);
+    if (!average_) return;
+    average_->exchange(ctx_);
+    synchronize(ctx_.device());  // live sessions read the weights on streams of their own
   }
 
   const loss_report& step(std::span<const index_t> bags, std::span<const index_t> upcoming, double rate) override {
     before_update_();
-    loader_.load(bags);
-    optimiser_.set_rate(rate);
-    if (average_) average_->set_steps(static_cast<index_t>(position_.step));
-    repeat_(ctx_, [this] {
+    optimiser_.set_rate(ctx_.device(), rate);
+    if (average_) average_->set_steps(ctx_.device(), static_cast<index_t>(position_.step));
+    repeated_step<B>& repeat = repeat_[loader_.load(ctx_.device(), bags)];
+    const auto update = [this] {
       ctx_.backward(loss());
       if (clip_ > 0) optim::clip_gradient_norm(ctx_, parameters_, clip_);
       optimiser_.step(ctx_);
       if (average_) average_->step(ctx_.device());
-    });
+    };
+    if (replayable_) {
+      repeat(ctx_, update);
+    } else {
+      ctx_.next_step();
+      update();
+    }
     ++position_.step;
     loader_.prefetch(upcoming);
     return read_report();
@@ -69,7 +78,7 @@ class train_step final : public trainer {
     for (const auto& [name, values] : parameters_) {
       if (!values->learned()) statistics.emplace_back(values, values->read());
     }
-    loader_.load(bags);
+    loader_.load(ctx_.device(), bags);
     ctx_.next_step();
     loss();
     ctx_.seek(position_);
@@ -104,9 +113,11 @@ class train_step final : public trainer {
     return total;
   }
 
+  /// A step's one wait for the device.
   const loss_report& read_report() {
-    std::array<float, slots> values{};
-    B::download(values.data(), results_.data(), (report_.terms.size() + 1) * sizeof(float));
+    float* const values = staged_results_.data();
+    download_async(ctx_.device(), values, results_.data(), (report_.terms.size() + 1) * sizeof(float));
+    synchronize(ctx_.device());
     report_.total = values[0];
     for (std::size_t i = 0; i < report_.terms.size(); ++i) report_.terms[i].second = values[i + 1];
     return report_;
@@ -118,12 +129,14 @@ class train_step final : public trainer {
   random::position position_;
   index_t half_;
   double clip_;
+  bool replayable_;
   training<B> ctx_;
   optim::adam<B> optimiser_;
   std::optional<optim::average<B>> average_;
   batch_loader<B> loader_;
-  repeated_step<B> repeat_;
+  std::vector<repeated_step<B>> repeat_;  ///< One for each place that a batch can have.
   buffer<B, float> results_{slots};
+  buffer<typename B::staging, float> staged_results_{slots};
   loss_report report_;
 };
 
