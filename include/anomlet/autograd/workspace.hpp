@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anomlet/autograd/detail/preload.hpp>
 #include <anomlet/autograd/parameter.hpp>
 
 namespace anomlet {
@@ -32,6 +33,9 @@ class workspace {
   template <class T = scalar, std::size_t Rank>
   [[nodiscard]] tensor<B, Rank, T> upload(std::span<const std::type_identity_t<T>> values, shape<Rank> extents) {
     require(std::ssize(values) == extents.size(), "upload: ", values.size(), " values given for ", extents);
+    if constexpr (async_backend<B>) {
+      if (auto ready = preloaded_ ? preloaded_->find(values, extents) : tensor<B, Rank, T>()) return ready;
+    }
     auto copy = empty<T>(extents);
     queue_upload(device_, copy.writable().data, values);
     return copy;
@@ -142,6 +146,9 @@ class workspace {
   void forget_uses() { unlisted_ = nullptr; }
 
  private:
+  friend detail::preload<B>;
+
+  const detail::preload<B>* preloaded_ = nullptr;
   mutable const parameter<B>* unlisted_ = nullptr;
   B device_;
   arena<B> memory_{device_};

@@ -39,7 +39,10 @@ class trainer {
         tables_(net, rules, std::move(forward)),
         memory_(net),
         ctx_(std::move(backward), options.seed),
-        optimiser_(nn::named_parameters<B>(net), {.rate = options.rate, .weight_decay = options.weight_decay}) {
+        optimiser_(made_on(ctx_.device(), [&] {
+          return optim::adam<B>(nn::named_parameters<B>(net),
+                                {.rate = options.rate, .weight_decay = options.weight_decay});
+        })) {
     require(options.batch > 0, "a batch needs at least one event");
     if (options.stale) tables_.hold_writes();
     ctx_.seek({options.seed, static_cast<std::uint64_t>(position_.steps)});
@@ -101,6 +104,7 @@ class trainer {
   /// Computes the loss of the batch that has been planned, updates the weights, and returns the loss.
   double step() {
     const detail::tables<B> stored = memory_.write(tables_, options_.stale);
+    wait_for(ctx_.device(), tables_.executor.ctx.device());
     ctx_.next_step();
     detail::score_list& scores = tables_.work.scores;
     const Net& net = tables_.network();
@@ -125,7 +129,7 @@ class trainer {
     ++position_.steps;
     tables_.clear_reads();
     tables_.recycle();
-    return loss.item();
+    return loss.item();  // the one wait of a step, which also puts the next batch's writes after it
   }
 
   training_options options_;

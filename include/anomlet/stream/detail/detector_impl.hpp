@@ -34,8 +34,8 @@ class cursor_impl final : public cursor {
 template <backend B, memory_network<B> Net>
 class trainer_impl final : public any_trainer {
  public:
-  trainer_impl(Net& net, memory_rules rules, const training_options& options, int threads)
-      : trainer_(net, rules, options, make_device<B>(threads), make_device<B>(threads)) {}
+  trainer_impl(Net& net, memory_rules rules, const training_options& options, B forward, B backward)
+      : trainer_(net, rules, options, std::move(forward), std::move(backward)) {}
 
   double epoch(events training, const std::function<void(index_t, double)>& progress) override {
     return trainer_.epoch(training, progress);
@@ -105,12 +105,13 @@ class detector_impl final : public detector {
   }
 
   std::unique_ptr<any_session> open_session() override {
-    if constexpr (is_float32) return std::make_unique<session_impl<B, Net>>(net_, rules_, device());
+    // With a stream each, sessions on different threads do not wait for one another.
+    if constexpr (is_float32) return std::make_unique<session_impl<B, Net>>(net_, rules_, fork_device(home_, threads_));
     fail("live sessions need a float32 back end");
   }
 
   std::unique_ptr<any_trainer> start_training([[maybe_unused]] const training_options& options) override {
-    if constexpr (is_float32) return std::make_unique<trainer_impl<B, Net>>(net_, rules_, options, threads_);
+    if constexpr (is_float32) return std::make_unique<trainer_impl<B, Net>>(net_, rules_, options, device(), device());
     fail("training needs a float32 back end");
   }
 
@@ -124,12 +125,15 @@ class detector_impl final : public detector {
   // Programs use double only for exact replay, so its gradients are not compiled.
   static constexpr bool is_float32 = std::same_as<typename B::scalar, float>;
 
-  [[nodiscard]] B device() const { return make_device<B>(threads_); }
+  [[nodiscard]] B device() const {
+    return made_on(home_, [&] { return make_device<B>(threads_); });
+  }
 
   Net net_;
   memory_rules rules_;
   int threads_;
   nn::renames renames_;
+  B home_ = make_device<B>(threads_);  // on the network's GPU, which a later caller's thread may not have current
 };
 
 }  // namespace anomlet::stream::detail

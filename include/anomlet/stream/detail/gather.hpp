@@ -13,6 +13,15 @@ struct tables {
   tensor<B, 2> features;  // [rows, feature_width]
 };
 
+/// Uploads the row numbers and times of all the levels at once, for as long as the result lives.
+template <backend B>
+[[nodiscard]] anomlet::detail::preload<B> preload_levels(workspace<B>& ctx, std::span<const write_level> levels) {
+  return {ctx, [&](const auto& add) {
+            for (const write_level& level : levels)
+              add(level.out, level.own, level.elapsed, level.starts, level.partners, level.features);
+          }};
+}
+
 /// The input of `update` for one level of writes. A write with several messages gets their mean.
 template <backend B>
 messages<B> gather_messages(pass<B> auto& ctx, const tables<B>& from, const write_level& level) {
@@ -29,6 +38,10 @@ messages<B> gather_messages(pass<B> auto& ctx, const tables<B>& from, const writ
 /// Embeds the queries of `scores`, and returns a logit for each of its pairs, as [pairs, 1].
 template <backend B, memory_network<B> Net>
 tensor<B, 2> pair_logits(pass<B> auto& ctx, const Net& net, const tables<B>& from, const score_list& scores) {
+  const anomlet::detail::preload<B> uploaded(ctx, [&](const auto& add) {
+    add(scores.own, scores.elapsed, scores.starts, scores.neighbours, scores.features, scores.ages, scores.sources,
+        scores.targets);
+  });
   const auto embedded = net.embed(
       ctx, neighbourhoods<B>{ops::pick_rows(ctx, from.memory, scores.own), scores.elapsed,
                              ops::segments<B>(ctx, scores.starts), ops::pick_rows(ctx, from.memory, scores.neighbours),

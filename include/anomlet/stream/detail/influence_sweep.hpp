@@ -12,7 +12,6 @@ class influence_sweep {
   using T = typename B::scalar;
 
  public:
-  /// The two devices need no other synchronisation: each gather starts with an upload, which waits for both.
   influence_sweep(const Net& net, memory_rules rules, B forward, B backward)
       : tables_(net, rules, std::move(forward)), ctx_(std::move(backward)) {
     ctx_.freeze();
@@ -60,6 +59,7 @@ class influence_sweep {
   std::vector<double> unwind(const std::vector<stage>& stages, std::vector<double> slopes, index_t first) {
     std::vector<double> utilities(slopes.size());
     values_ = tables_.upload_features();
+    wait_for(ctx_.device(), tables_.executor.ctx.device());
     gradient_ = ctx_.evaluate(shape{tables_.memory_rows.size(), values_.memory.cols()}, 0);
     values_.memory = values_.memory.detached_alias(gradient_.shape(), values_.memory.stride());
     for (auto at = stages.rbegin(); at != stages.rend(); ++at) {
@@ -71,16 +71,31 @@ class influence_sweep {
       ctx_.backward(pair_logits(ctx_, tables_.network(), watched(), at->scores),
                     ctx_.upload(by_pair, shape{by_pair.size(), 1}));
 
-      for (auto level = at->levels.rbegin(); level != at->levels.rend(); ++level) {
-        const messages<B> incoming = gather_messages(ctx_, watched(), *level);
-        const auto next = tables_.network().update(ctx_, incoming);
-        const auto seed = ops::pick_rows(ctx_, gradient_, level->out);
-        credit(*level, ctx_.sum_rows(seed.shape(), each(seed) * (each(incoming.own) - each(next))).read(), first,
-               utilities);
-        ctx_.backward(next, seed);
-      }
+      const std::vector<T> worth = unwind_writes(at->levels);
+      const T* next = worth.data();
+      for (auto level = at->levels.rbegin(); level != at->levels.rend(); ++level)
+        credit(*level, std::exchange(next, next + level->out.size()), first, utilities);
     }
+    wait_for(tables_.executor.ctx.device(), ctx_.device());
     return utilities;
+  }
+
+  /// Propagates `gradient_` back through some levels. Returns the utility of each write, with the last level's first.
+  std::vector<T> unwind_writes(const std::vector<write_level>& levels) {
+    index_t writes = 0;
+    for (const write_level& level : levels) writes += std::ssize(level.out);
+    const auto worth = ctx_.empty(shape{writes});
+    const auto uploaded = preload_levels(ctx_, levels);
+    T* into = worth.writable().data;
+    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
+      const messages<B> incoming = gather_messages(ctx_, watched(), *level);
+      const auto next = tables_.network().update(ctx_, incoming);
+      const auto seed = ops::pick_rows(ctx_, gradient_, level->out);
+      ctx_.device().sum_rows(into, seed.rows(), seed.cols(), each(seed) * (each(incoming.own) - each(next)));
+      into += seed.rows();
+      ctx_.backward(next, seed);
+    }
+    return worth.read();
   }
 
   /// Starts a step whose gradient for the memory table is added to `gradient_`.
@@ -92,8 +107,8 @@ class influence_sweep {
   }
 
   /// Shares each write's utility equally among the events of its messages, leaving out those before `first`.
-  static void credit(const write_level& level, const std::vector<T>& worth, index_t first, std::vector<double>& into) {
-    for (std::size_t write = 0; write < worth.size(); ++write) {
+  static void credit(const write_level& level, const T* worth, index_t first, std::vector<double>& into) {
+    for (std::size_t write = 0; write < level.out.size(); ++write) {
       const std::span serials(level.serials.data() + level.starts[write],
                               level.serials.data() + level.starts[write + 1]);
       for (const index_t serial : serials) {

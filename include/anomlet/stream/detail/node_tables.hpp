@@ -18,6 +18,7 @@ class growing_table {
   tensor<B, 2> reserve(B& device, index_t rows) {
     if (rows > capacity_) {
       const index_t capacity = rows + rows / 2 + 64;
+      const auto scope = make_current(device);
       buffer<B, T> larger(static_cast<std::size_t>(capacity * stride_));
       const view<T> kept{larger.data(), std::max<index_t>(capacity_, 1), width_, stride_};
       capacity_ == 0 ? assign(device, kept, 0) : assign(device, kept, each(all()));

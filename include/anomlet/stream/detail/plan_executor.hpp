@@ -30,18 +30,30 @@ class plan_executor {
   /// Uploads the features of a plan and runs its writes, and removes both from it.
   void write(const tables<B>& to, plan& work) {
     add_features(to, work.arriving);
+    const auto uploaded = preload_levels(ctx, work.writes.levels());
     for (const write_level& level : work.writes.levels()) write(to, level, gather_messages(ctx, to, level));
     work.writes.clear();
   }
 
-  /// Computes the scores and previews, and stores each where it was asked for.
+  /// Computes the scores and previews, and stores each where it was asked for. It waits for the device once.
   void deliver(const tables<B>& from, const plan& work) {
-    if (!work.scores.results.empty()) deliver(from, work.scores);
-    if (!work.previews.results.empty()) deliver(from, work.previews);
+    const auto logits = work.scores.results.empty() ? tensor<B, 2>() : pair_logits(ctx, *net_, from, work.scores);
+    if (work.previews.results.empty()) {
+      if (logits) store(read(logits), work.scores);
+      return;
+    }
+    const index_t pairs = logits ? logits.rows() : 0;
+    const auto both = ctx.empty(shape{pairs + sums_per_preview * std::ssize(work.previews.results), 1});
+    if (logits) assign(ctx.device(), both.writable().row_range(0, pairs), each(logits));
+    sum_previews(from, work.previews, both.writable()[pairs]);
+    const T* const values = read(both);
+    store(values, work.scores);
+    store(values + pairs, work.previews);
   }
 
  private:
   using T = typename B::scalar;
+  static constexpr index_t sums_per_preview = 5;
 
   /// Copies a tensor to the host. The result lasts until `on_host_` is next used.
   const T* read(const tensor<B, 2>& values) {
@@ -50,12 +62,8 @@ class plan_executor {
     return on_host_.data();
   }
 
-  void deliver(const tables<B>& from, const score_list& scores) {
-    const T* const logits = read(pair_logits(ctx, *net_, from, scores));
-    for (const auto& [pair, logit] : scores.results) *logit = logits[pair];
-  }
-
-  void deliver(const tables<B>& from, const preview_list& previews) {
+  /// Fills `sums[5, previews]` with the two squared memory norms, the two squared update norms and the dot product.
+  void sum_previews(const tables<B>& from, const preview_list& previews, T* sums) {
     const index_t count = std::ssize(previews.results);
     const index_t width = net_->width;
     // A row for each preview: the source's memory, then the target's.
@@ -64,17 +72,21 @@ class plan_executor {
     const auto side = [&](const tensor<B, 2>& both, index_t which) {
       return formula::each(both.values().column_range(which * width, width));
     };
-    // The two squared memory norms, the two squared update norms and the dot product, for one copy to the host.
-    const auto sums = ctx.empty(shape{5, count});
-    const auto sum = [&](index_t line, auto terms) {
-      ctx.device().sum_rows(sums.writable()[line], count, width, terms);
-    };
+    const auto sum = [&](index_t line, auto terms) { ctx.device().sum_rows(sums + line * count, count, width, terms); };
     for (const index_t which : {0, 1}) {
       sum(which, side(own, which) * side(own, which));
       sum(2 + which, formula::square(side(next, which) - side(own, which)));
     }
     sum(4, side(own, 0) * side(own, 1));
-    const T* at = read(sums);
+  }
+
+  static void store(const T* logits, const score_list& scores) {
+    for (const auto& [pair, logit] : scores.results) *logit = logits[pair];
+  }
+
+  static void store(const T* sums, const preview_list& previews) {
+    const index_t count = std::ssize(previews.results);
+    const T* at = sums;
     for (write_preview* const result : previews.results) {
       result->memory_norm = {std::sqrt(at[0]), std::sqrt(at[count])};
       result->update_norm = {std::sqrt(at[2 * count]), std::sqrt(at[3 * count])};

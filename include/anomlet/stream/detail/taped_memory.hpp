@@ -10,9 +10,6 @@ namespace anomlet::stream::detail {
 /// Beside each row of memory it keeps the message that made it. The rows that a batch scores from are computed again
 /// from those messages, on the tape, so the gradient goes back through one write. A row that is read only as a
 /// neighbour's is computed again the first time, and is a constant after that.
-///
-/// The tables' device and the tape's need no other synchronisation: each gather starts with an upload, which waits for
-/// both.
 template <backend B, memory_network<B> Net>
 class taped_memory {
   using T = typename B::scalar;
@@ -27,6 +24,7 @@ class taped_memory {
     const view<T> kept = messages_.reserve(plain.device(), store.memory_rows.size()).writable();
     rows_.resize(static_cast<std::size_t>(store.memory_rows.size()));
     tables<B> stored = store.upload_features();
+    const auto uploaded = preload_levels(plain, store.work.writes.levels());
     for (const write_level& level : store.work.writes.levels()) {
       const messages<B> incoming = gather_messages(plain, stored, level);
       index_t column = 0;
