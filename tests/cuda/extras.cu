@@ -27,7 +27,7 @@ void expect_known_areas(const metrics::areas& found) {
 
 TEST(device_areas, are_right_under_thrusts_host_policy) {
   const auto areas = [](const std::vector<float>& scores) {
-    return metrics::detail::areas_on<host_memory>(thrust::host, labels.data(), scores.data(), scores.size());
+    return metrics::detail::areas_on(thrust::host, labels.data(), scores.data(), scores.size());
   };
   expect_known_areas(areas(tied));
   EXPECT_TRUE(refuses([&] { areas({1, NAN}); }, {"NaN"}));
