@@ -57,9 +57,9 @@ class Scorer(torch.nn.Module):
         return self.score(dict(zip(self.names, self.values, strict=True)), x)
 
 
-def optimiser_for(model: Model, weights: Weights) -> torch.optim.Optimizer:
+def optimiser_for(model: Model, weights: Weights, capturable: bool = False) -> torch.optim.Optimizer:
     learned = [value.requires_grad_() for name, value in weights.items() if "running" not in name]
-    return torch.optim.Adam(learned, 1e-4, weight_decay=model.weight_decay, fused=True)
+    return torch.optim.Adam(learned, 1e-4, weight_decay=model.weight_decay, fused=True, capturable=capturable)
 
 
 def save_weights(weights: Weights, folder: Path) -> None:
