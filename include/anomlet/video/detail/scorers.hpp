@@ -27,6 +27,31 @@ repeated_scoring<B> replay_if(bool replayable) {
   return replayable ? repeated_scoring<B>() : repeated_scoring<B>(0);
 }
 
+/// Brings a step's scores to the host, with one wait for all of them.
+template <backend B>
+class score_collector {
+ public:
+  /// If it fails, it keeps the room that it had.
+  void reserve(index_t count) {
+    if (count > std::ssize(staged_)) staged_ = decltype(staged_)(static_cast<std::size_t>(count));
+  }
+
+  /// Queues the copy of contiguous scores, as those from number `first` on.
+  void add(B& device, std::size_t first, const tensor<B, 2>& scores) {
+    const auto count = static_cast<std::size_t>(scores.size());
+    require(first + count <= staged_.size(), "scorer: more snippets than cameras");
+    download_async(device, staged_.data() + first, scores.data(), count * sizeof(float));
+  }
+
+  void finish(const B& device, std::span<float> scores) const {
+    synchronize(device);
+    std::copy_n(staged_.data(), scores.size(), scores.data());
+  }
+
+ private:
+  buffer<typename B::staging, float> staged_;
+};
+
 /// Runs a model's own `score` on one snippet at a time. Its temporal operations keep what they need of the past.
 template <backend B, scoring_model<B> Model>
 class incremental final : public live::scorer {
@@ -55,6 +80,7 @@ class incremental final : public live::scorer {
     if (cameras <= capacity_) return;
     const auto scope = make_current(ctx_.device());
     memory_.reserve(cameras);
+    collector_.reserve(cameras);
     const std::vector<sequence_clock> clocks(static_cast<std::size_t>(cameras), {0, -1});
     const std::vector<float> zeros(static_cast<std::size_t>(cameras * snippet_.size()));
     for (int pass = 0; pass < 2; ++pass) step(clocks, zeros.data(), std::vector<float>(clocks.size()).data());
@@ -64,8 +90,9 @@ class incremental final : public live::scorer {
   void step(std::span<const sequence_clock> clocks, const float* snippets, float* scores) override {
     memory_.start_step(ctx_.device(), clocks);
     const auto score = [this](const tensor<B, 4>& x) { return net_->score(ctx_, x); };
-    repeat_(ctx_, score, ctx_.to_device(snippets, shape{clocks.size(), snippet_[0], 1, snippet_[1]}))
-        .read({scores, clocks.size()});
+    const auto x = ctx_.to_device(snippets, shape{clocks.size(), snippet_[0], 1, snippet_[1]});
+    collector_.add(ctx_.device(), 0, ops::reshape(ctx_, repeat_(ctx_, score, x), shape{1, clocks.size()}));
+    collector_.finish(ctx_.device(), {scores, clocks.size()});
   }
 
  private:
@@ -73,6 +100,7 @@ class incremental final : public live::scorer {
   shape<2> snippet_;
   index_t capacity_ = 0;
   history_state<B> memory_;
+  score_collector<B> collector_;
   inference<B> ctx_;
   repeated_scoring<B> repeat_;
 };
@@ -102,23 +130,20 @@ class sliding final : public live::scorer {
   void reserve(index_t cameras) override {
     const auto scope = make_current(ctx_.device());
     memory_.reserve(cameras);
-    staged_scores_.reserve(static_cast<std::size_t>(cameras));
+    collector_.reserve(cameras);
   }
 
   void step(std::span<const sequence_clock> clocks, const float* snippets, float* scores) override {
     const auto scope = make_current(ctx_.device());  // the first step allocates the ring
     const shape snippet{window_[0], window_[2]};
     const auto score = [this](const tensor<B, 2>& x, index_t filled) { return score_latest(x, filled); };
-    float* const staged = staged_scores_.reserve(clocks.size());
     for (std::size_t i = 0; i < clocks.size(); ++i, snippets += snippet.size()) {
       memory_.start_step(ctx_.device(), clocks.subspan(i, 1));
       ctx_.set_history(&memory_);
       const index_t filled = std::min(window_[1], clocks[i].time + 1);
-      const auto latest = repeat_(ctx_, score, ctx_.to_device(snippets, snippet), filled);
-      download_async(ctx_.device(), staged + i, latest.data(), sizeof(float));
+      collector_.add(ctx_.device(), i, repeat_(ctx_, score, ctx_.to_device(snippets, snippet), filled));
     }
-    synchronize(ctx_.device());
-    std::copy_n(staged, clocks.size(), scores);
+    collector_.finish(ctx_.device(), {scores, clocks.size()});
   }
 
  private:
@@ -135,7 +160,7 @@ class sliding final : public live::scorer {
   const Model* net_;
   shape<3> window_;
   history_state<B> memory_;
-  buffer<typename B::staging, float> staged_scores_;
+  score_collector<B> collector_;
   inference<B> ctx_;
   repeated_scoring<B> repeat_;
 };
