@@ -123,6 +123,30 @@ TEST(replayed_scoring, leaves_out_a_model_that_reads_values_or_forbids_it) {
   }
 }
 
+/// Adds the length to each score, from a table that it keeps for the latest length.
+struct with_table : host_gain {
+  using host_gain::host_gain;
+  mutable buffer<B, float> table;
+  tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const {
+    if (std::ssize(table) != x.size()) {
+      table = buffer<B, float>(static_cast<std::size_t>(x.size()));
+      table.write(std::vector<float>(table.size(), static_cast<float>(x.size())));
+    }
+    const shape extents{1, x.size()};
+    return ops::add(ctx, ops::reshape(ctx, x, extents), borrow<B>(table.data(), extents));
+  }
+};
+
+TEST(replayed_scoring, leaves_out_a_model_that_changes_its_own_members) {
+  nn::initialiser init;
+  const std::vector<float> ones(3, 1);
+  const auto net = video::make_detector<B, with_table>(init, {{.features = 1}}, ones.data());
+  for (const index_t length : {2, 2, 2, 3, 2, 3, 2}) {
+    EXPECT_EQ(net->score(ones.data(), {1, length, 1}, false).at("score").values,
+              std::vector<float>(static_cast<std::size_t>(length), static_cast<float>(length + 1)));
+  }
+}
+
 #if defined(__CUDACC__)
 /// Expects this many graph launches and nothing else to run, with one wait.
 void expect_only_graphs(const gpu_simulator::counts& found, int graphs, int uploads) {

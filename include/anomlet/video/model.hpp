@@ -41,8 +41,9 @@ class tracer {
 /// - `static constexpr nn::scheme starts_as` is how a recipe initialises the weights. The default is
 ///   `nn::scheme::pytorch`.
 /// - `static constexpr bool replayable` says whether a GPU may replay `score` and `loss` as recordings, which run none
-///   of their host code. The default is true, and a function that uploads or reads values is never replayed anyway.
-///   Make it false if they count their calls, or depend on a variable of the host that changes.
+///   of their host code. The default is true. Even then, a function that uploads or reads values is not replayed, and
+///   nor is a model whose scoring changes its own members. Make it false if they depend on a variable outside the model
+///   that changes.
 ///
 /// An optional member of the right name but the wrong form is a compile error.
 template <class M, class B>

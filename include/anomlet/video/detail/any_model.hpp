@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/video/model.hpp>
+#include <atomic>
 #include <memory>
 
 namespace anomlet::video::detail {
@@ -35,15 +36,16 @@ class any_model {
   explicit any_model(std::in_place_type_t<Model>, Arguments&... arguments) {
     auto held = std::make_unique<holder<Model>>(arguments...);
     parameters_ = nn::named_parameters<B>(held->net);
+    if constexpr (has_replayable<Model>) held->replayable = Model::replayable;
     held_ = std::move(held);
-    if constexpr (has_replayable<Model>) replayable_ = Model::replayable;
   }
 
   tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const { return held_->score(ctx, x); }
   losses::terms<B> loss(training<B>& ctx, const mil::batch<B>& bags) const { return held_->loss(ctx, bags); }
   void explain(inference<B>& ctx, const tensor<B, 4>& x, tracer trace) const { held_->explain(ctx, x, trace); }
   [[nodiscard]] index_t selected_count(index_t length) const { return held_->selected_count(length); }
-  [[nodiscard]] bool replayable() const { return replayable_; }
+  /// It turns false for good once scoring has changed a mutable member of the model, which a replay would not do.
+  [[nodiscard]] const std::atomic<bool>& replayable() const { return held_->replayable; }
 
   void visit(auto member) {
     for (const nn::named_parameter<B>& each : parameters_) member(each.name, *each.values);
@@ -51,6 +53,8 @@ class any_model {
 
  private:
   struct interface {
+    mutable std::atomic<bool> replayable{true};
+
     virtual ~interface() = default;
     virtual tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const = 0;
     virtual losses::terms<B> loss(training<B>& ctx, const mil::batch<B>& bags) const = 0;
@@ -64,12 +68,16 @@ class any_model {
 
     explicit holder(auto&... arguments) : net(arguments...) {}
 
-    tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const override { return net.score(ctx, x); }
+    tensor<B, 2> score(inference<B>& ctx, const tensor<B, 4>& x) const override {
+      tensor<B, 2> scores;
+      watch_for_changes([&] { scores = net.score(ctx, x); });
+      return scores;
+    }
     losses::terms<B> loss(training<B>& ctx, const mil::batch<B>& bags) const override { return net.loss(ctx, bags); }
 
     void explain([[maybe_unused]] inference<B>& ctx, [[maybe_unused]] const tensor<B, 4>& x,
                  [[maybe_unused]] tracer trace) const override {
-      if constexpr (has_explain<Model, B>) net.explain(ctx, x, trace);
+      if constexpr (has_explain<Model, B>) watch_for_changes([&] { net.explain(ctx, x, trace); });
     }
 
     [[nodiscard]] index_t selected_count([[maybe_unused]] index_t length) const override {
@@ -79,11 +87,18 @@ class any_model {
         return 1;
       }
     }
+
+    void watch_for_changes(const auto& use_net) const {
+      if (!recording_backend<B> || !this->replayable) return use_net();
+      const auto bytes = std::as_bytes(std::span(std::addressof(net), 1));
+      const std::vector<std::byte> before(bytes.begin(), bytes.end());
+      use_net();
+      if (!std::ranges::equal(bytes, before)) this->replayable = false;
+    }
   };
 
   std::unique_ptr<interface> held_;
   std::vector<nn::named_parameter<B>> parameters_;
-  bool replayable_ = true;
 };
 
 }  // namespace anomlet::video::detail

@@ -25,7 +25,7 @@ class detector_impl final : public detector {
   }
 
   traces score(const float* features, shape<3> extents, bool details) override {
-    if (!scoring_) scoring_.emplace(device(), net_.inner().replayable());
+    if (!scoring_) scoring_.emplace(device(), &net_.inner().replayable());
     inference<B>& ctx = scoring_->ctx;
     const auto whole = [&](const tensor<B, 4>& video) { return net_.score(ctx, video); };
     const auto x = ctx.to_device(features, shape{1, extents[0], extents[1], extents[2]});
@@ -73,9 +73,9 @@ class detector_impl final : public detector {
 
  private:
   struct scoring_state {
-    scoring_state(B device, bool replayable) : ctx(std::move(device)), repeat(replay_if<B>(replayable)) {}
+    scoring_state(B device, const std::atomic<bool>* replayable) : ctx(std::move(device)), repeat(replayable) {}
     inference<B> ctx;
-    repeated_scoring<B> repeat;
+    model_replay<B> repeat;
   };
 
   [[nodiscard]] B device() const {
@@ -89,7 +89,7 @@ class detector_impl final : public detector {
     const auto scope = make_current(home_);
     // On a stream of its own, a session does not wait for the others.
     const auto setup = [&] {
-      return scorer_setup<B>{fork_device(home_, options.threads), net_.inner().replayable(), packed_};
+      return scorer_setup<B>{fork_device(home_, options.threads), &net_.inner().replayable(), packed_};
     };
     if (!packed_) {
       live::options one_camera = options;

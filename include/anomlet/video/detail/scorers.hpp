@@ -1,9 +1,9 @@
 #pragma once
 
-#include <anomlet/autograd/repeated_scoring.hpp>
 #include <anomlet/live/scorer.hpp>
 #include <anomlet/ops/history_window.hpp>
 #include <anomlet/ops/layout.hpp>
+#include <anomlet/video/detail/model_replay.hpp>
 
 namespace anomlet::video::detail {
 
@@ -17,15 +17,9 @@ concept scoring_model = requires(const M net, inference<B>& ctx, const tensor<B,
 template <backend B>
 struct scorer_setup {
   B device;
-  bool replayable = false;                       ///< See `video::model`.
-  std::shared_ptr<const inference<B>> packed{};  ///< If set, packed weights are read from here.
+  const std::atomic<bool>* replayable = nullptr;  ///< See `model_replay`.
+  std::shared_ptr<const inference<B>> packed{};   ///< If set, packed weights are read from here.
 };
-
-/// Scoring that is replayed, unless the model forbids it.
-template <backend B>
-repeated_scoring<B> replay_if(bool replayable) {
-  return replayable ? repeated_scoring<B>() : repeated_scoring<B>(0);
-}
 
 /// Brings a step's scores to the host, with one wait for all of them.
 template <backend B>
@@ -62,7 +56,7 @@ class incremental final : public live::scorer {
         snippet_{options.crops, width},
         memory_(1),
         ctx_(std::move(setup.device), std::move(setup.packed)),
-        repeat_(replay_if<B>(setup.replayable)) {
+        repeat_(setup.replayable) {
     ctx_.set_history(&memory_);
     reserve(std::max<index_t>(1, options.cameras));
   }
@@ -102,7 +96,7 @@ class incremental final : public live::scorer {
   history_state<B> memory_;
   score_collector<B> collector_;
   inference<B> ctx_;
-  repeated_scoring<B> repeat_;
+  model_replay<B> repeat_;
 };
 
 /// Scores each snippet as the last of a short video of the most recent ones.
@@ -115,7 +109,7 @@ class sliding final : public live::scorer {
         window_{options.crops, options.window > 0 ? options.window : 32, width},
         memory_(1),
         ctx_(std::move(setup.device), std::move(setup.packed)),
-        repeat_(replay_if<B>(setup.replayable)) {
+        repeat_(setup.replayable) {
     reserve(std::max<index_t>(1, options.cameras));
     const std::vector<float> zeros(static_cast<std::size_t>(window_.size()));
     for (int pass = 0; pass < 2; ++pass)
@@ -162,7 +156,7 @@ class sliding final : public live::scorer {
   history_state<B> memory_;
   score_collector<B> collector_;
   inference<B> ctx_;
-  repeated_scoring<B> repeat_;
+  model_replay<B> repeat_;
 };
 
 }  // namespace anomlet::video::detail
