@@ -2,6 +2,8 @@
 
 #if !defined(__CUDACC__)
 #error "<anomlet/backend/cuda.hpp> needs nvcc: include it from a .cu file and link anomlet::cuda"
+#elif defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1206
+#error "<anomlet/backend/cuda.hpp> needs CUDA 12.6 or later"
 #endif
 
 #include <anomlet/backend/cuda/detail/driver.hpp>
