@@ -42,10 +42,10 @@ struct tgn_parity : testing::TestWithParam<std::string> {
 /// Calls `check(net, rules, events)` for TGN and JODIE under each rule, on a stream with many ties.
 void for_each_model(const auto& check) {
   const random_stream made(90, 9, 2, 5);
-  for (const stream::memory_rules rules :
-       {stream::memory_rules{.neighbours = 3},
-        {.neighbours = 3, .messages = stream::aggregation::mean, .skips_join_history = false},
-        {.neighbours = 2, .groups = {4}}}) {
+  for (const stream::memory_rules rules : std::vector<stream::memory_rules>{
+           {.neighbours = 3},
+           {.neighbours = 3, .messages = stream::aggregation::mean, .skips_join_history = false},
+           {.neighbours = 2, .groups = {4}}}) {
     anomlet::nn::initialiser init(1, anomlet::nn::scheme::xavier);
     tgn::network<B> attentive(init, {.width = 6, .feature_width = 2});
     check(attentive, rules, stream::events(made.events));
