@@ -8,9 +8,43 @@ if(NOT ANOMLET_CUDA OR NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-find_package(CUDAToolkit 12 QUIET) # the first with C++20
+find_package(CUDAToolkit QUIET)
 if(NOT CUDAToolkit_FOUND)
   return()
+endif()
+
+# Says why the toolkit cannot be used. That stops only a build that asked for CUDA.
+macro(anomlet_go_without_cuda reason)
+  if(ANOMLET_CUDA_PROGRAMS)
+    message(FATAL_ERROR "anomlet::cuda needs ${reason}. To build for the CPU alone, set -DANOMLET_CUDA=OFF.")
+  elseif(CMAKE_CUDA_COMPILER_LOADED)
+    message(WARNING "There is no anomlet::cuda, which needs ${reason}.")
+  else()
+    message(STATUS "There is no anomlet::cuda, which needs ${reason}.")
+  endif()
+  return()
+endmacro()
+
+if(CUDAToolkit_VERSION VERSION_LESS 12.6)
+  anomlet_go_without_cuda("CUDA 12.6 or later, but ${CUDAToolkit_BIN_DIR} has ${CUDAToolkit_VERSION}")
+endif()
+
+# Python's packages of cuBLAS lack the unversioned name that CMake looks for, and may lie apart from nvcc.
+set(ANOMLET_CUBLAS_ROOT "" CACHE STRING "Folders with cuBLASLt's include/ and lib/, if the CUDA toolkit lacks it")
+set(anomlet_cublas_roots "${CUDAToolkit_TARGET_DIR}" "${CUDAToolkit_BIN_DIR}/.." ${ANOMLET_CUBLAS_ROOT})
+if(TARGET CUDA::cublasLt)
+  set(anomlet_cublaslt CUDA::cublasLt)
+else()
+  find_library(ANOMLET_CUBLASLT_LIBRARY libcublasLt.so.${CUDAToolkit_VERSION_MAJOR} HINTS ${anomlet_cublas_roots}
+               PATH_SUFFIXES lib64 lib)
+  find_path(ANOMLET_CUBLASLT_INCLUDE_DIR cublasLt.h HINTS ${anomlet_cublas_roots} PATH_SUFFIXES include)
+  if(NOT ANOMLET_CUBLASLT_LIBRARY OR NOT ANOMLET_CUBLASLT_INCLUDE_DIR)
+    anomlet_go_without_cuda("cuBLASLt, which was not found: install cuBLAS, or name its folder in ANOMLET_CUBLAS_ROOT")
+  endif()
+  set(anomlet_cublaslt anomlet::cublaslt)
+  add_library(anomlet::cublaslt INTERFACE IMPORTED GLOBAL)
+  target_include_directories(anomlet::cublaslt INTERFACE "${ANOMLET_CUBLASLT_INCLUDE_DIR}")
+  target_link_libraries(anomlet::cublaslt INTERFACE "${ANOMLET_CUBLASLT_LIBRARY}")
 endif()
 
 # Linking cuBLASLt costs a program memory and start-up time even on the CPU, so by default only a GPU host does it.
@@ -37,7 +71,7 @@ endif()
 add_library(anomlet::cuda INTERFACE IMPORTED GLOBAL)
 target_compile_features(anomlet::cuda INTERFACE cxx_std_20)
 target_compile_options(anomlet::cuda INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr>")
-target_link_libraries(anomlet::cuda INTERFACE anomlet::headers CUDA::cublasLt CUDA::cudart_static)
+target_link_libraries(anomlet::cuda INTERFACE anomlet::headers ${anomlet_cublaslt} CUDA::cudart_static)
 
 # A language must be enabled at or above every directory that uses it, so a parent project enables CUDA itself.
 if(PROJECT_IS_TOP_LEVEL AND (ANOMLET_CUDA_PROGRAMS OR PROJECT_NAME STREQUAL "anomlet"))
