@@ -24,12 +24,15 @@ TEST_F(npy_files, are_refused_unless_all_of_them_can_be_read) {
   for (std::size_t length = 1; length < whole.size(); ++length) {
     EXPECT_TRUE(refuses([&] { return array_of(write("a.npy", whole.substr(0, length))); }, {"truncated"})) << length;
   }
+  std::string structured = npy_bytes("('a','<f4')", "1,", "1234");
+  structured.replace(structured.find("'("), 13, "[('a','<f4')]");
   for (const auto& [bytes, cause] :
        std::map<std::string, std::string>{{"", "empty"},
                                           {"PK\3\4 archive", "npz"},
                                           {"\x80\4 pickle", "pickle"},
                                           {"0.5 0.25 0.1", "not an npy"},
                                           {npy_bytes("|O", "1,", "x"), "pickled"},
+                                          {structured, "structured array"},
                                           {npy_bytes("<c8", "1,", "12345678"), "<c8"},
                                           {npy_bytes("<f4", "4294967296, 4294967296", "1234"), "truncated"},
                                           {npy_bytes("<f4", "-1,", ""), "malformed"},

@@ -20,6 +20,8 @@ inline std::string_view npy_entry(std::string_view header, std::string_view key,
 
 /// Parses the quoted `dtype` code at the start of `entry`, such as `'<f4'`, and refuses a type that cannot be read.
 inline number_type npy_type(std::string_view entry, std::string_view source) {
+  require(!entry.starts_with('['), source,
+          ": this is a structured array, with named fields; save it as a plain array of numbers");
   const std::string_view code = entry.substr(std::min<std::size_t>(1, entry.size()), entry.find_first_of("'\"", 1) - 1);
   require(!code.starts_with("|O"), source,
           ": this array holds pickled Python objects, which are never loaded; "
