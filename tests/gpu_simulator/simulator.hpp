@@ -31,6 +31,7 @@ struct counts {
   std::int64_t uploaded_bytes = 0;    ///< The size of all uploads.
   std::int64_t downloaded_bytes = 0;  ///< The size of all downloads.
   std::int64_t allocations = 0;       ///< Of device memory and of pinned memory.
+  std::int64_t queued_frees = 0;      ///< Calls of `cudaFreeAsync`.
 
   /// Kernels, products and fills.
   [[nodiscard]] std::int64_t launches() const { return kernels + products + fills; }

@@ -17,15 +17,20 @@ void* allocate(memory_kind kind, std::size_t bytes) {
   return std::bit_cast<void*>(the<address_space>().allocate(kind, this_thread.gpu, bytes).base);
 }
 
-void release(memory_kind kind, const void* pointer) {
-  if (pointer == nullptr) return;
-  forbid_during_capture();
+const allocation& allocation_at(memory_kind kind, const void* pointer) {
   const allocation* const memory = the<address_space>().find(address_of(pointer), 1);
   if (memory == nullptr || memory->base != address_of(pointer) || memory->kind != kind) {
     refuse(cudaErrorInvalidValue, fault_kind::address, "the pointer is not one that was allocated");
   }
-  synchronise_gpu(memory->gpu);
-  the<address_space>().release(*memory);
+  return *memory;
+}
+
+void release(memory_kind kind, const void* pointer) {
+  if (pointer == nullptr) return;
+  forbid_during_capture();
+  const allocation& memory = allocation_at(kind, pointer);
+  synchronise_gpu(memory.gpu);
+  the<address_space>().release(memory);
 }
 
 }  // namespace
@@ -38,6 +43,17 @@ cudaError_t cudaMalloc(void** made, std::size_t bytes) {
 
 cudaError_t cudaFree(void* pointer) {
   return runtime_call(__func__, [&] { release(memory_kind::device, pointer); });
+}
+
+// The memory is usable at once, and on the current GPU. A graph's own allocations are not simulated.
+cudaError_t cudaMallocAsync(void** made, std::size_t bytes, cudaStream_t) { return cudaMalloc(made, bytes); }
+
+cudaError_t cudaFreeAsync(void* pointer, cudaStream_t on) {
+  return runtime_call(__func__, [&] {
+    const allocation& memory = allocation_at(memory_kind::device, pointer);
+    submit(find_stream(on),
+           {"cudaFreeAsync", &counts::queued_frees, [&memory] { the<address_space>().release(memory); }});
+  });
 }
 
 cudaError_t cudaHostAlloc(void** made, std::size_t bytes, unsigned) {

@@ -26,11 +26,15 @@ cudaError_t cudaSetDevice(int gpu) {
 
 /// The figures are an H100's.
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int) {
-  const std::map<cudaDeviceAttr, int> known{
-      {cudaDevAttrComputeCapabilityMajor, 9},         {cudaDevAttrComputeCapabilityMinor, 0},
-      {cudaDevAttrMultiProcessorCount, 132},          {cudaDevAttrMaxThreadsPerMultiProcessor, 2048},
-      {cudaDevAttrMaxThreadsPerBlock, 1024},          {cudaDevAttrMaxGridDimX, 0x7FFFFFFF},
-      {cudaDevAttrMaxSharedMemoryPerBlock, 48 << 10}, {cudaDevAttrWarpSize, 32}};
+  const std::map<cudaDeviceAttr, int> known{{cudaDevAttrComputeCapabilityMajor, 9},
+                                            {cudaDevAttrComputeCapabilityMinor, 0},
+                                            {cudaDevAttrMultiProcessorCount, 132},
+                                            {cudaDevAttrMaxThreadsPerMultiProcessor, 2048},
+                                            {cudaDevAttrMaxThreadsPerBlock, 1024},
+                                            {cudaDevAttrMaxGridDimX, 0x7FFFFFFF},
+                                            {cudaDevAttrMaxSharedMemoryPerBlock, 48 << 10},
+                                            {cudaDevAttrWarpSize, 32},
+                                            {cudaDevAttrMemoryPoolsSupported, 1}};
   if (!known.contains(attribute)) unsupported(text("the device attribute ", attribute));
   *value = known.at(attribute);
   return cudaSuccess;
