@@ -73,9 +73,9 @@ tensor<B, Rank> slice(pass<B> auto& ctx, const tensor<B, Rank>& x, index_t first
 ///
 /// \param parts Each is `[..., its width]`, with the same leading axes.
 /// \returns `[..., the sum of the widths]`.
-template <backend B, std::size_t Rank, std::size_t Count>
+template <backend B, std::size_t Rank, std::size_t Count, pass<B> C>
   requires(Rank > 0 && Count > 0)
-tensor<B, Rank> concatenate(pass<B> auto& ctx, const std::array<tensor<B, Rank>, Count>& parts) {
+tensor<B, Rank> concatenate(C& ctx, const std::array<tensor<B, Rank>, Count>& parts) {
   index_t width = 0;
   for (const auto& part : parts) {
     require(part.shape().with(Rank - 1, 0) == parts[0].shape().with(Rank - 1, 0), "concatenate: ", part.shape(),

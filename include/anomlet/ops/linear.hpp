@@ -23,10 +23,9 @@ struct linear_term {
 /// \param bias `[1, out]`, or an empty tensor for none.
 /// \param activate An `activation`, applied in the same pass as the bias.
 /// \returns `[rows, out]`.
-template <activation F = fn::identity, backend B, std::size_t Count>
+template <activation F = fn::identity, backend B, std::size_t Count, pass<B> C>
   requires(Count > 0)
-tensor<B, 2> linear(pass<B> auto& ctx, std::array<linear_term<B>, Count> terms, const tensor<B, 2>& bias = {},
-                    F activate = {}) {
+tensor<B, 2> linear(C& ctx, std::array<linear_term<B>, Count> terms, const tensor<B, 2>& bias = {}, F activate = {}) {
   auto y = ctx.empty(shape{terms[0].x.rows(), terms[0].weight.cols()});
   require(!bias || bias.shape() == shape{1, y.cols()}, "linear: the bias ", bias.shape(), " does not fit the weight ",
           terms[0].weight.shape());
