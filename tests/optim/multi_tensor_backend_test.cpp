@@ -3,6 +3,10 @@
 
 #include "support/backend_under_test.hpp"
 
+#if defined(__CUDACC__)
+#include "gpu_simulator/simulator.hpp"
+#endif
+
 namespace test::optim_multi_tensor_test {
 using namespace anomlet;
 
@@ -91,5 +95,21 @@ TEST(many_parameters, may_list_tied_weights_twice) {
   optimiser.step(ctx);
   EXPECT_NEAR(tied.read()[4], 2.625 - 0.5 * 2.625 / 3.625, 1e-5);  // one update after the other
 }
+
+#if defined(__CUDACC__)
+TEST(many_parameters, share_their_launches) {
+  crowd model;
+  model.weights.resize(60);
+  model.named.resize(60);
+  training<B> ctx;
+  optim::adam<B> optimiser(model.named);
+  optim::average<B> average(model.named, 4);
+  average.set_steps(0);
+  model.give_gradients(ctx);
+  EXPECT_EQ(gpu_simulator::count([&] { optim::clip_gradient_norm(ctx, model.named, 1); }).launches(), 4);
+  EXPECT_EQ(gpu_simulator::count([&] { optimiser.step(ctx); }).launches(), 2);
+  EXPECT_EQ(gpu_simulator::count([&] { average.step(ctx.device()); }).launches(), 1);
+}
+#endif
 
 }  // namespace test::optim_multi_tensor_test
