@@ -76,13 +76,13 @@ class cpu : public host_memory {
   /// Takes each band of rows through all of `steps` while it is in the cache; see `anomlet::by_rows`.
   template <class... Steps>
   [[gnu::noinline]] void by_rows(index_t rows, index_t cols, const Steps&... steps) {
-    constexpr index_t column_steps = (0 + ... + (detail::host::sums_columns<Steps> ? 1 : 0));
+    constexpr index_t column_steps = (0 + ... + (formula::sums_columns<Steps> ? 1 : 0));
     const index_t runs = ceil_div(rows, detail::host::run_length);
     const index_t stride = round_up(cols, detail::host::simd<T>::lanes);
     T* spare = partial_sums_.reserve(static_cast<std::size_t>(column_steps * runs * stride));
     // A step that sums columns gets a row of partial sums for each run of rows, which `finish` then adds up.
     const auto with_scratch = [&]<class Step>(const Step& step) {
-      if constexpr (detail::host::sums_columns<Step>) {
+      if constexpr (formula::sums_columns<Step>) {
         return detail::host::column_runs<T, decltype(step.value)>{
             step, {std::exchange(spare, spare + runs * stride), runs, cols, stride}};
       } else {

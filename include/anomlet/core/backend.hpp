@@ -8,7 +8,7 @@ namespace anomlet {
 /// An index as a device stores it, such as a pick of a top-k or the length of a sequence. As an index, -1 means none.
 using position_t = std::int32_t;
 
-/// The block sizes in which a back end wants large operations done, and two facts about its matrix products.
+/// The block sizes in which a back end wants large operations done, and the methods that suit it.
 ///
 /// Larger blocks mean fewer and larger calls, which suits a GPU. Smaller ones need less scratch memory and stay in a
 /// CPU's cache. Any positive sizes give the right result, though its rounding may change with them.
@@ -28,6 +28,13 @@ struct backend_tuning {
   /// Whether `gemm` has a faster method for a packed operand, which also rounds differently. Inference then packs
   /// weights from their first use, and not their second, so that every use gives the same bits.
   bool always_pack = false;
+  /// Whether a 3-tap convolution in training transforms all its tiles at once, and keeps them for the backward pass.
+  /// That takes half as much memory again as its input, and saves transforming anything twice.
+  bool retain_transforms = false;
+  /// Whether an attention map of at most `attention_tile` scores is computed whole, and kept for the backward pass.
+  bool retain_attention = false;
+  /// The longest sequence that `ops::distance_mix` mixes by a matrix product, and not by a recursion.
+  index_t dense_mix_length = 0;
 };
 
 /// A place to compute: memory, and seven primitives on which all of the library's maths is written.
@@ -80,6 +87,8 @@ struct backend_tuning {
 /// | Member | Purpose |
 /// |---|---|
 /// | `by_rows(rows, cols, steps...)` | fuses the steps of `anomlet::by_rows`; without it, each is a pass of its own |
+/// | `gemm_factor` | the narrower type to which `gemm` rounds its operands; see `factor_t` |
+/// | `gemm(sizes, left, right, out, epilogue)` | adds a bias, or sums an operand, on the way; see `epilogue_backend` |
 /// | `poison(data, count)` | gets each new tensor's memory, so that a debugging back end can fill it with NaN |
 /// | `recording`, `record(launch)`, `replay(recording)` | capture a step and run it again; see `recording_backend` |
 /// | `upload_async`, `download_async`, `synchronize`, events and more | overlap work and copies; see `async_backend` |
@@ -111,6 +120,33 @@ concept backend = std::floating_point<typename B::scalar> && std::default_initia
                     device.gemm(sizes, operand, weights, result);
                     device.top_k(keys, lengths, picks);
                   };
+
+namespace detail {
+template <class B>
+struct factor_of : std::type_identity<typename B::scalar> {};
+template <class B>
+  requires requires { typename B::gemm_factor; }
+struct factor_of<B> : std::type_identity<typename B::gemm_factor> {};
+}  // namespace detail
+
+/// The type in which a back end's products read their operands: `B::gemm_factor`, such as bfloat16, or else the scalar.
+///
+/// A back end that has its own takes either type in `gemm` and `pack`, and its cursors load and store both. So a kernel
+/// whose output only a product reads can write factors, and no pass is needed to convert them.
+template <backend B>
+using factor_t = typename detail::factor_of<B>::type;
+
+/// An element type that the products of `B` accept: its scalar or its `factor_t`.
+template <class T, class B>
+concept gemm_element = std::same_as<T, typename B::scalar> || std::same_as<T, factor_t<B>>;
+
+/// A back end whose `gemm` also takes a `gemm_epilogue` as its last argument. Every `portable::device` models it.
+template <class B>
+concept epilogue_backend =
+    backend<B> && requires(B device, gemm_shape sizes, batched_matrix<const typename B::scalar> operand,
+                           batched_matrix<typename B::scalar> result, gemm_epilogue<typename B::scalar> epilogue) {
+      device.gemm(sizes, operand, operand, result, epilogue);
+    };
 
 /// Evaluates a formula into a matrix, in one pass: `out = value`. It records no gradient.
 ///

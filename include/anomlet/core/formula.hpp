@@ -278,6 +278,19 @@ struct assignment {
   ANOMLET_KERNEL void operator()(const auto& at) const { at.store(out[at.row], value(at)); }
 };
 
+/// The kernel that writes a formula to a matrix, or adds it: `out += value` if `accumulate`, and else `out = value`.
+template <class T, expression F>
+struct accumulation {
+  view<T> out;      ///< The matrix to write or add to.
+  bool accumulate;  ///< If false, `out` is not read, and may be unset.
+  F value;          ///< The formula.
+  /// Writes or adds the value at a cursor.
+  ANOMLET_KERNEL void operator()(const auto& at) const {
+    const auto part = value(at);
+    at.store(out[at.row], accumulate ? at.load(out[at.row]) + part : part);
+  }
+};
+
 /// The node that writes its values to a matrix as well as returning them. `storing` makes it.
 template <class T, expression F>
 struct stored : node {

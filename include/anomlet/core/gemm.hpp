@@ -36,4 +36,13 @@ struct gemm_shape {
   bool accumulate = false;  ///< Whether to add to the result (a BLAS beta of 1), or overwrite it (a beta of 0).
 };
 
+/// Work that a product can do on the way, saving a pass over memory. See `epilogue_backend`.
+///
+/// It is for a single product, not a batch, and at most one of its members is set.
+template <class T>
+struct gemm_epilogue {
+  const T* bias = nullptr;  ///< `[n]`, added to every row of the result.
+  T* right_sums = nullptr;  ///< `[n]`, set to the sum of each column of the right operand, which is not transposed.
+};
+
 }  // namespace anomlet

@@ -43,6 +43,14 @@ struct column_sums {
   void run_alone(auto& device, index_t rows, index_t cols) const { device.sum_columns(out, rows, cols, value); }
 };
 
+/// Whether a step of `by_rows` is a `column_sums`, for which a back end needs scratch memory.
+template <class Step>
+inline constexpr bool sums_columns = false;
+/// \cond
+template <class T, class F>
+inline constexpr bool sums_columns<column_sums<T, F>> = true;
+/// \endcond
+
 // clang-format off
 /// Makes the step that writes the sum of each row of `value` to `out[rows]`. Later steps read it as `per_row(out)`.
 template <class T, expression F> auto sum_into(T* out, F value) { return row_sums<T, F>{out, value}; }
@@ -59,6 +67,10 @@ template <class T, expression F> auto update(T* out, F value) { return row_updat
 template <class T, expression F> auto sum_columns_into(T* out, F value) { return column_sums<T, F>{out, value}; }
 /// Makes the step that writes `value` to the matrix `out[rows, cols]`.
 template <class T, expression F> auto write(view<T> out, F value) { return assignment<T, F>{out, value}; }
+/// Makes the step that adds `value` to the matrix `out[rows, cols]` if `accumulate`, and otherwise writes it.
+template <class T, expression F> auto write(view<T> out, F value, bool accumulate) {
+  return accumulation<T, F>{out, accumulate, value};
+}
 // clang-format on
 
 }  // namespace anomlet::formula

@@ -27,20 +27,29 @@ struct cursor {
     return {row, col, static_cast<int>(cols - col < N ? cols - col : N)};
   }
 
-  /// Reads the cursor's columns of the row that starts at `line`. Lanes past the row's end are 0.
-  ANOMLET_KERNEL value load(const T* line) const {
-    if (is_full_and_aligned(line)) return *reinterpret_cast<const value*>(line + col);
-    return value::generate([&](int i) { return i < count ? line[col + i] : T{0}; });
-  }
-  /// Writes `x` to the cursor's columns of the row that starts at `line`, and nothing past the row's end.
-  ANOMLET_KERNEL void store(T* line, value x) const {
+  /// Reads the cursor's columns of the row that starts at `line`, as `T`. Lanes past the row's end are 0.
+  template <class Element>
+  ANOMLET_KERNEL value load(const Element* line) const {
     if (is_full_and_aligned(line)) {
-      *reinterpret_cast<value*>(line + col) = x;
+      const auto stored = *reinterpret_cast<const group<Element>*>(line + col);
+      return value::generate([&](int i) { return static_cast<T>(stored.lane[i]); });
+    }
+    return value::generate([&](int i) { return i < count ? static_cast<T>(line[col + i]) : T{0}; });
+  }
+  /// Writes `x`, rounded to the row's type, to the cursor's columns of the row that starts at `line`, and nothing past
+  /// the row's end.
+  template <class Element>
+  ANOMLET_KERNEL void store(Element* line, value x) const {
+    group<Element> rounded;
+    ANOMLET_UNROLL
+    for (int i = 0; i < N; ++i) rounded.lane[i] = static_cast<Element>(x.lane[i]);
+    if (is_full_and_aligned(line)) {
+      *reinterpret_cast<group<Element>*>(line + col) = rounded;
       return;
     }
     ANOMLET_UNROLL
     for (int i = 0; i < N; ++i) {
-      if (i < count) line[col + i] = x.lane[i];
+      if (i < count) line[col + i] = rounded.lane[i];
     }
   }
   /// The index of each column.
@@ -64,9 +73,15 @@ struct cursor {
   }
 
  private:
-  /// Whether one wide load or store can move all the lanes.
-  ANOMLET_KERNEL bool is_full_and_aligned(const T* line) const {
-    return count == N && reinterpret_cast<std::uintptr_t>(line + col) % sizeof(value) == 0;
+  /// What one wide load or store moves.
+  template <class Element>
+  struct alignas(N * sizeof(Element)) group {
+    Element lane[N];
+  };
+
+  template <class Element>
+  ANOMLET_KERNEL bool is_full_and_aligned(const Element* line) const {
+    return count == N && reinterpret_cast<std::uintptr_t>(line + col) % sizeof(group<Element>) == 0;
   }
 };
 

@@ -2,7 +2,7 @@
 
 #include <anomlet/backend/portable/blas_call.hpp>
 #include <anomlet/backend/portable/cursor.hpp>
-#include <anomlet/backend/portable/detail/operands.hpp>
+#include <anomlet/backend/portable/detail/products.hpp>
 #include <anomlet/backend/portable/detail/sum_columns.hpp>
 #include <anomlet/backend/portable/detail/top_k.hpp>
 #include <anomlet/core/async.hpp>
@@ -34,6 +34,11 @@ namespace anomlet::portable {
 /// - `blas(call, alpha, a, b, beta, c)` computes the products that a `blas_call` describes, where `a` and `b` are
 ///   `const factor*` and `c` is `T*`. No size is 0. `beta` is 0 or 1; with 0, `c` may hold anything, NaN included.
 ///
+/// Two optional members take the place of the last two:
+/// - `by_rows`, as in `backend`, serves for every sum and maximum, and `reduce_rows` is then not needed.
+/// - `try_blas(call, alpha, a, b, beta, c, epilogue)` is `blas` with a `gemm_epilogue`. It may return false and do
+///   nothing. The product is then tried without the epilogue, then on aligned copies, and lastly done by a slow kernel.
+///
 /// \code
 /// using my_backend = portable::device<my_driver>;
 /// static_assert(backend<my_backend>);
@@ -43,9 +48,14 @@ class device : public Driver {
   using T = typename Driver::scalar;
   using factor = typename Driver::factor;
   using memory = typename Driver::memory;
+  static constexpr bool has_by_rows =
+      requires(Driver driver, formula::row_sums<T, formula::constant> step) { driver.by_rows(1, 1, step); };
 
  public:
   using Driver::Driver;
+
+  /// The back end's `factor_t`: the driver's `factor`, provided that a kernel can read it back.
+  using gemm_factor = std::conditional_t<std::constructible_from<T, factor>, factor, T>;
 
   /// A right operand that `pack` has copied, already converted to the type that `blas` takes.
   struct packed {
@@ -56,20 +66,32 @@ class device : public Driver {
   /// Writes the sum of each row of `value` to `out[rows]`.
   template <formula::expression F>
   void sum_rows(T* out, index_t rows, index_t cols, const F& value) {
-    this->reduce_rows(out, rows, cols, value, math::plus{}, T{0});
+    if constexpr (has_by_rows) {
+      this->by_rows(rows, cols, formula::sum_into(out, value));
+    } else {
+      this->reduce_rows(out, rows, cols, value, math::plus{}, T{0});
+    }
   }
 
   /// Writes the maximum of each row of `value` to `out[rows]`.
   template <formula::expression F>
   void max_rows(T* out, index_t rows, index_t cols, const F& value) {
-    this->reduce_rows(out, rows, cols, value, math::at_least{}, -std::numeric_limits<T>::infinity());
+    if constexpr (has_by_rows) {
+      this->by_rows(rows, cols, formula::max_into(out, value));
+    } else {
+      this->reduce_rows(out, rows, cols, value, math::at_least{}, -std::numeric_limits<T>::infinity());
+    }
   }
 
-  /// Writes the sum of each column of `value` to `out[cols]`, as a tree of `for_each` passes.
+  /// Writes the sum of each column of `value` to `out[cols]`.
   template <formula::expression F>
   void sum_columns(T* out, index_t rows, index_t cols, const F& value) {
-    const auto scope = anomlet::make_current(*this);  // for the scratch memory
-    detail::sum_columns(*this, partial_sums_, out, rows, cols, value);
+    if constexpr (has_by_rows) {
+      this->by_rows(rows, cols, formula::sum_columns_into(out, value));
+    } else {
+      const auto scope = anomlet::make_current(*this);  // for the scratch memory
+      detail::sum_columns(*this, partial_sums_, out, rows, cols, value);
+    }
   }
 
   /// Writes the indices of the best of each row of `keys` to `picks`. `lengths` may be null.
@@ -80,54 +102,30 @@ class device : public Driver {
   }
 
   /// Copies `right` to `into` with aligned rows, converted to the type that `blas` takes.
-  void pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into) {
+  template <class Right = T>
+  void pack(const gemm_shape& sizes, batched_matrix<const Right> right, packed& into) {
     into.stack = detail::converted<factor>(*this, right, sizes.batch, sizes.k, sizes.n, [&](index_t count) {
       const auto scope = anomlet::make_current(*this);
       return into.storage.reserve(count);
     });
   }
 
-  /// Computes the batch of matrix products that `sizes` describes.
-  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right,
-            batched_matrix<T> out) {
-    multiply(sizes, left, as_factor(right, sizes.batch, sizes.k, sizes.n, rounded_right_), out);
+  /// Computes the batch of matrix products that `sizes` describes. Each operand holds scalars or factors.
+  template <class Left = T, class Right = T>
+  void gemm(const gemm_shape& sizes, batched_matrix<const Left> left, batched_matrix<const Right> right,
+            batched_matrix<T> out, gemm_epilogue<T> epilogue = {}) {
+    products_.multiply(*this, sizes, left, right, out, epilogue);
   }
   /// Computes the batch of matrix products that `sizes` describes, with a right operand from `pack`.
-  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out) {
-    multiply(sizes, left, right.stack, out);
+  template <class Left = T>
+  void gemm(const gemm_shape& sizes, batched_matrix<const Left> left, const packed& right, batched_matrix<T> out,
+            gemm_epilogue<T> epilogue = {}) {
+    products_.multiply(*this, sizes, left, right.stack, out, epilogue);
   }
 
  private:
-  /// An operand in the type that `blas` takes: itself, or else a converted copy in `space`.
-  batched_matrix<const factor> as_factor(batched_matrix<const T> stack, index_t batch, index_t rows, index_t cols,
-                                         detail::scratch<memory, factor>& space) {
-    if constexpr (std::same_as<factor, T>) {
-      return stack;
-    } else {
-      const auto scope = anomlet::make_current(*this);
-      return detail::converted<factor>(*this, stack, batch, rows, cols,
-                                       [&](index_t count) { return space.reserve(count); });
-    }
-  }
-
-  void multiply(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const factor> right,
-                batched_matrix<T> out) {
-    if (sizes.batch * sizes.m * sizes.n == 0) return;
-    if (sizes.k == 0) {  // BLAS libraries disagree about empty sums, so write the zeros here
-      for (index_t entry = 0; entry < sizes.batch && !sizes.accumulate; ++entry) {
-        const view<T> zeros{out.at(entry, 0, 0), sizes.m, sizes.n, out.row_stride};
-        this->for_each(sizes.m, sizes.n, formula::assignment<T, formula::constant>{zeros, {}});
-      }
-      return;
-    }
-    const auto left_operand = as_factor(left, sizes.batch, sizes.m, sizes.k, rounded_left_);
-    this->blas(detail::as_blas(sizes, left_operand, right, out), static_cast<T>(sizes.alpha), right.data,
-               left_operand.data, sizes.accumulate ? T{1} : T{0}, out.data);
-  }
-
   detail::scratch<memory, T> partial_sums_;
-  detail::scratch<memory, factor> rounded_left_;
-  detail::scratch<memory, factor> rounded_right_;
+  detail::products<Driver> products_;
 };
 
 }  // namespace anomlet::portable

@@ -55,11 +55,6 @@ struct column_runs : formula::column_sums<T, F> {
   view<T> partial;
 };
 
-template <class Step>
-inline constexpr bool sums_columns = false;
-template <class T, class F>
-inline constexpr bool sums_columns<formula::column_sums<T, F>> = true;
-
 /// Sums one run of rows into its row of `partial`. `first` must be a multiple of `run_length`.
 template <class T, class F>
 ANOMLET_KERNEL void run_rows(const column_runs<T, F> step, index_t first, index_t last, index_t cols) {

@@ -6,6 +6,7 @@
 #include <anomlet/core/buffer.hpp>
 #include <array>
 #include <map>
+#include <optional>
 
 namespace anomlet::detail::gpu {
 
@@ -30,26 +31,38 @@ class blas_engine {
   using types = cublas_types<Precision>;
 
  public:
-  void multiply(cudaStream_t stream, const portable::blas_call& call, float alpha, const void* a, const void* b,
-                float beta, float* c) {
+  /// Queues a product and returns true, or returns false if cuBLASLt has no algorithm for it.
+  bool try_multiply(cudaStream_t stream, const portable::blas_call& call, float alpha, const void* a, const void* b,
+                    float beta, float* c, gemm_epilogue<float> epilogue) {
     constexpr index_t factor_size = sizeof(typename types::factor);
-    const key wanted{
-        call,
-        {alignment(a, call.a, factor_size), alignment(b, call.b, factor_size), alignment(c, call.c, sizeof(float))}};
+    const float* const vector = epilogue.bias ? epilogue.bias : epilogue.right_sums;
+    const request wanted{call,
+                         {alignment(a, call.a, factor_size), alignment(b, call.b, factor_size),
+                          alignment(c, call.c, sizeof(float)), alignment(vector, {}, sizeof(float))},
+                         kind_of(epilogue)};
     auto found = plans_.find(wanted);
     if (found == plans_.end()) {
       if (plans_.size() == max_plans) plans_.clear();
-      found = plans_.emplace(wanted, make_plan(wanted)).first;
+      found = plans_.emplace(wanted, make_plan(wanted, vector)).first;
     }
-    const plan& use = found->second;
+    if (!found->second) return false;
+    const plan& use = *found->second;
+    if (vector) set(cublasLtMatmulDescSetAttribute, use.operation.get(), CUBLASLT_MATMUL_DESC_BIAS_POINTER, vector);
     check(cublasLtMatmul(handle_, use.operation.get(), &alpha, a, use.a.get(), b, use.b.get(), &beta, c, use.c.get(), c,
                          use.c.get(), &use.algorithm, workspace_.data(), workspace_size, stream),
           "multiply");
+    return true;
   }
 
  private:
   using layout = owner<cublasLtMatrixLayout_t, cublasLtMatrixLayoutDestroy>;
-  using key = std::pair<portable::blas_call, std::array<std::uint32_t, 3>>;
+  /// All that the choice of an algorithm depends on.
+  struct request {
+    portable::blas_call call;
+    std::array<std::uint32_t, 4> alignments;  // of a, b, c and the epilogue's vector
+    cublasLtEpilogue_t epilogue;
+    auto operator<=>(const request&) const = default;
+  };
   struct plan {
     owner<cublasLtMatmulDesc_t, cublasLtMatmulDescDestroy> operation;
     layout a, b, c;
@@ -57,6 +70,13 @@ class blas_engine {
   };
   static constexpr std::uint64_t workspace_size = 32U << 20U;  // what NVIDIA recommends for Hopper
   static constexpr std::size_t max_plans = 4096;               // a cap, since each new sequence length adds shapes
+
+  /// Our right operand is cuBLASLt's A. Its ReLU epilogue is not used: nothing promises that it keeps a NaN, and one
+  /// that became 0 would turn into a plausible score.
+  static cublasLtEpilogue_t kind_of(gemm_epilogue<float> epilogue) {
+    if (epilogue.bias) return CUBLASLT_EPILOGUE_BIAS;
+    return epilogue.right_sums ? CUBLASLT_EPILOGUE_BGRADA : CUBLASLT_EPILOGUE_DEFAULT;
+  }
 
   /// The largest power of two, up to 256, that divides the address of every column.
   static std::uint32_t alignment(const void* data, const portable::blas_matrix& matrix, index_t element_size) {
@@ -81,8 +101,8 @@ class blas_engine {
     check(setter(object, attribute, &value, sizeof value), "set an attribute");
   }
 
-  plan make_plan(const key& wanted) const {
-    const auto& [call, aligned] = wanted;
+  std::optional<plan> make_plan(const request& wanted, const float* vector) const {
+    const auto& [call, aligned, epilogue] = wanted;
     cublasLtMatmulDesc_t operation = nullptr;
     check(cublasLtMatmulDescCreate(&operation, types::compute, CUDA_R_32F), "describe a product");
     plan made{decltype(plan::operation)(operation), describe(call.a, types::factor_type, call.batch),
@@ -92,6 +112,11 @@ class blas_engine {
     };
     set(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_TRANSA, op(call.a));
     set(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_TRANSB, op(call.b));
+    if (vector) {  // the search reads the vector's alignment from its address
+      set(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_EPILOGUE,
+          static_cast<std::uint32_t>(epilogue));
+      set(cublasLtMatmulDescSetAttribute, operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER, vector);
+    }
 
     cublasLtMatmulPreference_t preference = nullptr;
     check(cublasLtMatmulPreferenceCreate(&preference), "describe a search");
@@ -107,17 +132,18 @@ class blas_engine {
 
     cublasLtMatmulHeuristicResult_t best{};
     int found = 0;
-    check(cublasLtMatmulAlgoGetHeuristic(handle_, operation, made.a.get(), made.b.get(), made.c.get(), made.c.get(),
-                                         preference, 1, &best, &found),
-          "choose an algorithm");
-    require(found > 0, "cuBLASLt has no algorithm for a product of ", call.c.cols, " by ", call.c.rows);
+    const cublasStatus_t status = cublasLtMatmulAlgoGetHeuristic(
+        handle_, operation, made.a.get(), made.b.get(), made.c.get(), made.c.get(), preference, 1, &best, &found);
+    if (status == CUBLAS_STATUS_NOT_SUPPORTED) return std::nullopt;
+    check(status, "choose an algorithm");
+    if (found == 0) return std::nullopt;
     made.algorithm = best.algo;
     return made;
   }
 
   buffer<device_memory, std::byte> workspace_{workspace_size};
   cublasLtHandle_t handle_ = shared_blas_handle();
-  std::map<key, plan> plans_;
+  std::map<request, std::optional<plan>> plans_;
 };
 
 }  // namespace anomlet::detail::gpu

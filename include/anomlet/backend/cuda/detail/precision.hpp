@@ -21,7 +21,7 @@ struct cublas_types<precision::tf32> : cublas_types<precision::float32> {
   static constexpr cublasComputeType_t compute = CUBLAS_COMPUTE_32F_FAST_TF32;
 };
 
-/// Operands are copied to bfloat16 before each product.
+/// Operands are bfloat16: their producers write them so, or else they are copied before the product.
 template <>
 struct cublas_types<precision::bfloat16> : cublas_types<precision::float32> {
   using factor = __nv_bfloat16;
