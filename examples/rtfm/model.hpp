@@ -91,7 +91,7 @@ struct model {
 
   /// Gives each snippet's encoded features and its score, from x[videos, crops, time, features].
   mil::scored<B> forward(pass<B> auto& ctx, const tensor<B, 4>& x) const {
-    const auto features = drop(ctx, encode(ctx, x));
+    const auto features = ops::lazy::evaluate(ctx, drop.defer(ctx, encode.defer(ctx, x)));  // in one pass
     return {features, mil::snippet_scores(ctx, head(ctx, features))};
   }
 

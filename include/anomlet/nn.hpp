@@ -2,6 +2,7 @@
 
 #include <anomlet/nn/batch_norm.hpp>
 #include <anomlet/nn/convolution.hpp>
+#include <anomlet/nn/defer.hpp>
 #include <anomlet/nn/dropout.hpp>
 #include <anomlet/nn/factored.hpp>
 #include <anomlet/nn/feed_forward.hpp>

@@ -12,6 +12,7 @@
 #include <anomlet/ops/history_window.hpp>
 #include <anomlet/ops/layer_norm.hpp>
 #include <anomlet/ops/layout.hpp>
+#include <anomlet/ops/lazy.hpp>
 #include <anomlet/ops/linear.hpp>
 #include <anomlet/ops/linear_attention.hpp>
 #include <anomlet/ops/matmul.hpp>

@@ -91,6 +91,42 @@ std::map<std::string, void (*)(case_run<B>&)> operation_cases() {
                           state.running_mean, state.running_var));
   };
   cases["dropout"] = [](run& c) { c.out(ops::dropout(c.ctx, c.in(0, shape(3, 19)), 0.5)); };
+  cases["batch_norm_of_many_rows"] = [](run& c) {
+    nn::batch_norm<B> state(3);
+    c.out(ops::batch_norm(c.ctx, c.in(0, shape(1100, 3), 4, 6), c.in(1, shape(1, 3)), c.in(2, shape(1, 3)),
+                          state.running_mean, state.running_var));
+  };
+  cases["layer_norm_of_long_rows"] = [](run& c) {
+    c.out(ops::layer_norm(c.ctx, c.in(0, shape(3, 1030)), c.in(1, shape(1, 1030)), c.in(2, shape(1, 1030))));
+  };
+  cases["softmax_of_long_rows"] = [](run& c) { c.out(ops::softmax(c.ctx, c.in(0, shape(2, 515)))); };
+  cases["norm_of_long_rows"] = [](run& c) { c.out(ops::norm(c.ctx, c.in(0, shape(2, 515)))); };
+  cases["views_of_views"] = [](run& c) {
+    const auto x = ops::sigmoid(c.ctx, c.in(0, shape(4, 6)));
+    const auto middle = ops::slice<1>(c.ctx, ops::reshape(c.ctx, x, shape(3, 8)), 2, 4);
+    const auto top = ops::reshape(c.ctx, ops::slice<0>(c.ctx, x, 1, 2), shape(3, 4));
+    const auto both = ops::multiply(c.ctx, ops::flatten(c.ctx, middle), ops::flatten(c.ctx, top));
+    // The gradient of x starts as some columns of the concatenation's, which a reshape cannot write into.
+    c.out(ops::concatenate(c.ctx, std::array{x, ops::reshape(c.ctx, both, shape(4, 3))}));
+  };
+  cases["lazy_chain"] = [](run& c) {
+    namespace lazy = ops::lazy;
+    const auto x = c.in(0, shape(5, 6));
+    auto hidden = lazy::map(c.ctx, fn::sigmoid{}, lazy::linear(c.ctx, x, c.in(1, shape(6, 6)), c.in(2, shape(1, 6))));
+    auto sum = lazy::add(c.ctx, lazy::scale(c.ctx, x, 3, 1), lazy::dropout(c.ctx, std::move(hidden), 0.25), -2);
+    c.out(lazy::norm(c.ctx, lazy::concatenate(c.ctx, std::move(sum), x)));
+  };
+  cases["gather_mean"] = [](run& c) {
+    const auto picks = c.ctx.template upload<position_t>(std::vector{4, 4, 0, 2, -1, 9}, shape(2, 3));
+    const auto counts = c.ctx.template upload<position_t>(std::vector{3, 0}, shape(2));
+    c.out(ops::gather_mean(c.ctx, c.in(0, shape(2, 2, 5, 6)), picks, counts));
+  };
+  cases["weighted_terms"] = [](run& c) {
+    const auto square = ops::sum_all(c.ctx, ops::square(c.ctx, c.in(0, shape(3))));
+    c.out(
+        losses::terms<B>{{"a", 2, square}, {"b", -0.5, ops::sum_all(c.ctx, c.in(1, shape(2)))}, {"c", 3, square}}.total(
+            c.ctx));
+  };
   cases["top_mean"] = [](run& c) { c.out(mil::top_mean(c.ctx, c.in(0, shape(2, 3, 40)), mil::from_length{})); };
   cases["bce"] = [](run& c) { c.out(losses::bce(c.ctx, c.scores(), labels)); };
   cases["bce_of_mean_score"] = [](run& c) { c.out(losses::top_k_bce(c.ctx, c.top(), labels)); };

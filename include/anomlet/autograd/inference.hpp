@@ -4,6 +4,7 @@
 #include <anomlet/autograd/workspace.hpp>
 #include <map>
 #include <memory>
+#include <optional>
 
 namespace anomlet {
 
@@ -67,11 +68,17 @@ class inference : public workspace<B> {
   }
 
   /// Does nothing. See `training::record`; the backward function is not even instantiated if its parameters are `auto`.
-  template <std::size_t Rank>
-  void record(tensor<B, Rank>&, std::initializer_list<grad_ref<B>>, const auto&) const {}
+  template <std::size_t Rank, class Element>
+  void record(tensor<B, Rank, Element>&, std::initializer_list<grad_ref<B>>, const auto&) const {}
   /// Does nothing. See `training::record_sparse`.
   template <std::size_t Rank>
   void record_sparse(tensor<B, Rank>&, grad_ref<B>, const auto&) const {}
+
+  /// Does nothing. See `training::record_view`.
+  template <std::size_t Rank>
+  void record_view(tensor<B, Rank>&, grad_ref<B>, std::optional<std::array<index_t, 2>>) const {}
+  /// Returns an empty reference. See `training::first_tracked`.
+  [[nodiscard]] static grad_ref<B> first_tracked(std::initializer_list<grad_ref<B>>) { return {}; }
 
   /// Keeps a matrix that depends on parameters alone, such as the product of two layers' weights.
   ///
@@ -112,25 +119,28 @@ class inference : public workspace<B> {
   /// \param form Identifies the weights.
   /// \param make Returns the weights as a tensor `[batch * k, n]`. It is not called while a valid packed copy exists.
   /// \param out The result, `[m, n]` for each entry of the batch.
-  void multiply_by_weights(const gemm_shape& sizes, batched_matrix<const scalar> left, const weight_form& form,
-                           const auto& make, batched_matrix<scalar> out) {
+  /// \param epilogue Nothing, or on an `epilogue_backend` a `gemm_epilogue`.
+  template <class Left, class... Epilogue>
+  void multiply_by_weights(const gemm_shape& sizes, batched_matrix<const Left> left, const weight_form& form,
+                           const auto& make, batched_matrix<scalar> out, Epilogue... epilogue) {
     if (shared_ && form.version != 0) {
       const auto found = std::ranges::find_if(shared_->packed_, [&](const entry& each) {
         return each.holds(form, {sizes.k, sizes.n});
       });
       if (found != shared_->packed_.end() && found->ready && found->form.version == form.version)
-        return this->device().gemm(sizes, left, found->weights, out);
+        return this->device().gemm(sizes, left, found->weights, out, epilogue...);
     }
     entry* const kept = form.version == 0 ? nullptr : &entry_for(form, {sizes.k, sizes.n});
     if (kept && !kept->ready) kept_weights_version_ = detail::unique_stamp();
     if (kept && ++kept->uses == 1 && B::tuning.always_pack) {  // so that every use gives the same bits
       this->device().pack(sizes, make().values().stack(sizes.k), scratch_[0]);
-      return this->device().gemm(sizes, left, scratch_[0], out);
+      return this->device().gemm(sizes, left, scratch_[0], out, epilogue...);
     }
-    if (!kept || kept->uses == 1) return this->device().gemm(sizes, left, make().values().stack(sizes.k), out);
+    if (!kept || kept->uses == 1)
+      return this->device().gemm(sizes, left, make().values().stack(sizes.k), out, epilogue...);
     if (!kept->ready) this->device().pack(sizes, make().values().stack(sizes.k), kept->weights);
     kept->ready = true;
-    this->device().gemm(sizes, left, kept->weights, out);
+    this->device().gemm(sizes, left, kept->weights, out, epilogue...);
   }
 
   /// Computes `out = left * right`, where one operation multiplies by the same `right` many times, as attention does by

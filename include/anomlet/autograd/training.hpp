@@ -89,21 +89,16 @@ class training : public workspace<B> {
   /// It uses up all the operations recorded so far. Another loss may then be computed afresh, and its gradient is
   /// added.
   /// \throws error if the loss is not on this step's tape, or depends on a formula that was given no derivative.
-  void backward(const tensor<B, 0>& loss) { backward(loss, this->evaluate(shape{1, 1}, 1)); }
+  void backward(const tensor<B, 0>& loss) { unwind(loss.gradient, formula::lift(1)); }
 
   /// As `backward(loss)`, for an output of any shape, like PyTorch's `output.backward(grad_output)`.
   /// \param output A tensor on the tape.
   /// \param grad_output The gradient of the loss with respect to it, `[output.rows(), output.cols()]`.
   template <std::size_t Rank>
   void backward(const tensor<B, Rank>& output, const tensor<B, 2>& grad_output) {
-    require(static_cast<bool>(output.gradient), "backward: the loss depends on no parameter or watched tensor");
     require(grad_output.shape() == shape{output.rows(), output.cols()}, "backward: the gradient ", grad_output.shape(),
             " does not fit ", output.shape());
-    check(output.gradient);
-    give(output.gradient, each(grad_output));
-    unwinding_ = true;
-    tape_.run(*this);
-    unwinding_ = false;
+    unwind(output.gradient, each(grad_output));
   }
 
   /// The gradient of a parameter in this step, as `weights.grad`.
@@ -135,8 +130,19 @@ class training : public workspace<B> {
   template <std::size_t Rank, std::size_t Other>
   [[nodiscard]] tensor<B, Other> reshaped(const tensor<B, Rank>& x, shape<Other> extents) {
     auto y = this->detached_reshape(x, extents);
-    if (!unwinding_) record(y, {x.gradient}, give_unchanged{x.gradient});
+    if (!unwinding_) record_view(y, x.gradient, {});
     return y;
+  }
+
+  /// Puts on the tape a tensor that shares the memory of another. Its gradient is then written straight into the
+  /// other's. \param output A reshape of the input, or a block of its rows and columns. \param input The `gradient`
+  /// member of the input. \param corner For a block, its first row and column in the input.
+  template <std::size_t Rank>
+  void record_view(tensor<B, Rank>& output, grad_ref<B> input, std::optional<std::array<index_t, 2>> corner) {
+    record(output, {input}, give_unchanged{input});
+    if (!input) return;
+    output.gradient.slot->base = input.slot;
+    output.gradient.slot->corner = corner;
   }
 
   /// As `workspace::evaluate`, with a guard against losing a gradient.
@@ -170,9 +176,9 @@ class training : public workspace<B> {
   ///   `output`, as the matrix `[output.rows(), output.cols()]`, and may be overwritten. The function must capture by
   ///   value every tensor that it reads.
   /// \throws error if an input belongs to another step or context, or to a finished backward pass.
-  template <std::size_t Rank, class Backward>
-  void record(tensor<B, Rank>& output, std::initializer_list<grad_ref<B>> inputs, Backward backward) {
-    if (!any_tracked(inputs)) return;
+  template <std::size_t Rank, class Element, class Backward>
+  void record(tensor<B, Rank, Element>& output, std::initializer_list<grad_ref<B>> inputs, Backward backward) {
+    if (!first_tracked(inputs)) return;
     output.gradient = {tape_.add({output.rows(), output.cols()}, std::move(backward)), step_};
   }
 
@@ -181,7 +187,17 @@ class training : public workspace<B> {
   template <std::size_t Rank, class Backward>
   void record_sparse(tensor<B, Rank>& output, grad_ref<B> input, Backward backward) {
     record(output, {input}, std::move(backward));
-    if (input) tape_.postpone_latest(input.slot);
+    if (input) tape_.postpone_latest(input.slot->root());
+  }
+
+  /// One of `inputs` that is on the tape, or an empty reference if none is. It throws as `record` does.
+  [[nodiscard, gnu::noinline]] grad_ref<B> first_tracked(std::initializer_list<grad_ref<B>> inputs) const {
+    grad_ref<B> found;
+    for (const grad_ref<B> input : inputs) {
+      check(input);
+      if (!found) found = input;
+    }
+    return found;
   }
 
   /// Adds a tensor to a gradient. It does nothing if that gradient is not wanted.
@@ -194,10 +210,14 @@ class training : public workspace<B> {
 
   /// Adds a formula, evaluated over the input's rows and columns, to a gradient. It does nothing if that gradient is
   /// not wanted.
-  void give(grad_ref<B> to, formula::expression auto part) {
+  /// \param to The `gradient` member of an input.
+  /// \param part The formula.
+  /// \param spare As in `grad_buffer`. The formula may read it element by element.
+  template <formula::expression F>
+  void give(grad_ref<B> to, F part, const tensor<B, 2>& spare = {}) {
     if (!to) return;
-    const auto [sum, accumulate] = grad_buffer(to);
-    accumulate ? assign(this->device(), sum, formula::each(sum) + part) : assign(this->device(), sum, part);
+    const auto [sum, accumulate] = grad_buffer(to, spare);
+    this->device().for_each(sum.rows, sum.cols, formula::write(sum, part, accumulate));
   }
 
   /// The memory of a gradient; see `grad_buffer`.
@@ -207,26 +227,23 @@ class training : public workspace<B> {
   };
   /// The memory of a gradient, for a kernel or a product to write to directly.
   /// \param to A gradient that is wanted: test it first.
-  [[nodiscard, gnu::noinline]] destination grad_buffer(grad_ref<B> to) {
-    const bool accumulate = static_cast<bool>(to.slot->sum);
-    if (!accumulate) to.slot->sum = this->empty(to.slot->extents);
-    return {to.slot->sum.writable(), accumulate};
+  /// \param spare Memory of the gradient's shape that the caller has finished with, or an empty tensor. If the gradient
+  ///   has none yet, it may take this over.
+  [[nodiscard]] destination grad_buffer(grad_ref<B> to, const tensor<B, 2>& spare = {}) {
+    return buffer_of(*to.slot, spare);
   }
   /// As `grad_buffer`, but new memory is filled with zeros, so the caller always adds and may skip elements.
-  [[nodiscard]] view<scalar> zeroed_grad_buffer(grad_ref<B> to) {
-    const auto [sum, accumulate] = grad_buffer(to);
-    if (!accumulate) assign(this->device(), sum, 0);
-    return sum;
-  }
+  [[nodiscard]] view<scalar> zeroed_grad_buffer(grad_ref<B> to) { return zeroed_buffer_of(*to.slot); }
 
   /// Returns `make()`, on the tape. See `inference::cached`, which keeps the result.
   [[nodiscard]] tensor<B, 2> cached(std::initializer_list<tensor<B, 2>>, const auto& make) { return make(); }
 
   /// Computes `out = left * make()`. See `inference::multiply_by_weights`; in training the weights change at every
   /// step, so no packed copy is kept.
-  void multiply_by_weights(const gemm_shape& sizes, batched_matrix<const scalar> left, const weight_form&,
-                           const auto& make, batched_matrix<scalar> out) {
-    this->device().gemm(sizes, left, make().values().stack(sizes.k), out);
+  template <class Left, class... Epilogue>
+  void multiply_by_weights(const gemm_shape& sizes, batched_matrix<const Left> left, const weight_form&,
+                           const auto& make, batched_matrix<scalar> out, Epilogue... epilogue) {
+    this->device().gemm(sizes, left, make().values().stack(sizes.k), out, epilogue...);
   }
 
   /// \}
@@ -237,7 +254,7 @@ class training : public workspace<B> {
     grad_ref<B> gradient;
   };
 
-  /// The backward function of a reshape.
+  /// The backward function of a view. It runs only if the view could not write into the gradient of its base.
   struct give_unchanged {
     grad_ref<B> to;
     void operator()(training& back, const tensor<B, 2>& dy) const { back.give(to, dy); }
@@ -260,13 +277,14 @@ class training : public workspace<B> {
     return result;
   }
 
-  [[nodiscard, gnu::noinline]] bool any_tracked(std::initializer_list<grad_ref<B>> inputs) const {
-    bool found = false;
-    for (const grad_ref<B> input : inputs) {
-      check(input);
-      found = found || static_cast<bool>(input);
-    }
-    return found;
+  template <formula::expression F>
+  void unwind(grad_ref<B> output, F seed) {
+    require(static_cast<bool>(output), "backward: the loss depends on no parameter or watched tensor");
+    check(output);
+    give(output, seed);
+    unwinding_ = true;
+    tape_.run(*this);
+    unwinding_ = false;
   }
 
   void rewind() {
@@ -284,12 +302,36 @@ class training : public workspace<B> {
             "take its detached() values");
   }
 
-  [[gnu::noinline]] void add(detail::gradient_slot<B>& slot, tensor<B, 2> part) {
-    if (slot.sum) {
-      assign(this->device(), slot.sum.writable(), each(slot.sum) + each(part));
-    } else {
-      slot.sum = std::move(part);
+  [[gnu::noinline]] destination buffer_of(detail::gradient_slot<B>& slot, const tensor<B, 2>& spare) {
+    if (slot.sum) return {slot.sum.writable(), true};
+    const auto [rows, cols] = slot.extents.extents;
+    if (slot.corner) {
+      const auto [row, col] = *slot.corner;
+      return {zeroed_buffer_of(*slot.base).row_range(row, rows).column_range(col, cols), true};
     }
+    if (slot.base) {
+      const shape<2> whole = slot.base->extents;
+      if (whole == slot.extents) return buffer_of(*slot.base, spare);
+      const bool fits = spare && spare.contiguous();
+      const auto [sum, accumulate] =
+          buffer_of(*slot.base, fits ? spare.detached_alias(whole, whole[1]) : tensor<B, 2>{});
+      // Rows with gaps cannot change their length. Those are never new, so nothing is left unset.
+      if (sum.stride == sum.cols || sum.rows <= 1) return {{sum.data, rows, cols, cols}, accumulate};
+    }
+    slot.sum = spare ? spare.detached() : this->empty(slot.extents);
+    return {slot.sum.writable(), false};
+  }
+
+  [[gnu::noinline]] view<scalar> zeroed_buffer_of(detail::gradient_slot<B>& slot) {
+    const auto [sum, accumulate] = buffer_of(slot, {});
+    if (!accumulate) assign(this->device(), sum, 0);
+    return sum;
+  }
+
+  [[gnu::noinline]] void add(detail::gradient_slot<B>& slot, const tensor<B, 2>& part) {
+    const auto [sum, accumulate] = buffer_of(slot, part);
+    if (!accumulate && sum.data == part.data()) return;
+    this->device().for_each(sum.rows, sum.cols, formula::write(sum, each(part), accumulate));
   }
 
   [[nodiscard]] grad_ref<B> grad_ref_of(const parameter<B>& weights) const {

@@ -43,11 +43,21 @@ tensor<B, Rank> sample(C& ctx, const gaussian<B, Rank>& distribution, double noi
     if (noise != 0) {
       // Box-Muller. The root's argument can round to just below zero.
       const auto radius = formula::sqrt(at_least(-2 * formula::log(1 - ctx.noise()), 0));
-      const auto epsilon =
-          ctx.evaluate(distribution.mean.shape(), noise * radius * formula::cos(2 * std::numbers::pi * ctx.noise()));
-      return ops::add(ctx,
-                      ops::multiply(ctx, ops::map(ctx, detail::bounded_exp{0.5}, distribution.log_variance), epsilon),
-                      distribution.mean);
+      const auto epsilon = noise * radius * formula::cos(2 * std::numbers::pi * ctx.noise());
+      const auto& [mean, log_variance] = distribution;
+      require(mean.shape() == log_variance.shape(), "sample: the mean is ", mean.shape(), " but the log-variance ",
+              log_variance.shape());
+      const detail::bounded_exp deviation{0.5};
+      const auto offsets = ctx.empty(mean.shape());
+      auto y = ctx.evaluate(mean.shape(),
+                            storing(offsets.writable(), deviation.value(each(log_variance)) * epsilon) + each(mean));
+      ctx.record(y, {mean.gradient, log_variance.gradient},
+                 [deviation, offsets, d_mean = mean.gradient, d_log = log_variance.gradient](auto& back, auto dy) {
+                   // The offsets are proportional to the deviation, so its rule holds for them too.
+                   back.give(d_log, deviation.chain_from_output(each(offsets), each(dy)));
+                   back.give(d_mean, dy);
+                 });
+      return y;
     }
   }
   return distribution.mean;
@@ -97,9 +107,9 @@ tensor<B, 0> kl_divergence(pass<B> auto& ctx, const gaussian<B, Rank>& distribut
                back.give(distribution.mean.gradient, 2 * each(distribution.mean) * formula::per_row(by_row.data()));
                back.give(distribution.log_variance.gradient, (variance - 1) * formula::per_row(by_row.data()));
              });
-  return ops::scale(
-      ctx, ops::mean_all(ctx, twice),
-      reduction(distribution.mean.extent(Rank - 2)) / (2 * static_cast<double>(distribution.mean.cols())));
+  const double factor =
+      reduction(distribution.mean.extent(Rank - 2)) / (2 * static_cast<double>(distribution.mean.size()));
+  return ops::sum<0>(ctx, ops::flatten(ctx, twice), factor);
 }
 
 }  // namespace anomlet::latent

@@ -4,6 +4,30 @@
 
 namespace anomlet::losses {
 
+namespace detail {
+
+/// The cross-entropy of a row of probabilities, of which the first `normal` have the label 0 and the rest 1.
+struct cross_entropy {
+  index_t normal;
+  [[nodiscard]] auto is_normal() const { return formula::column_index{} < normal; }
+  [[nodiscard]] auto value(auto p) const { return -at_least(formula::log(where(is_normal(), 1 - p, p)), -100); }
+  [[nodiscard]] auto chain(auto p, auto dy) const {
+    return dy * where(is_normal(), p, p - 1) / at_least(p * (1 - p), 1e-12);
+  }
+};
+
+/// The cross-entropies of `p`, flattened, as a lazy operation.
+template <backend B, std::size_t Rank, pass<B> C>
+auto flat_cross_entropies(C& ctx, const tensor<B, Rank>& p, mil::classes labels) {
+  labels.check(p.extent(0));
+  const index_t normal = labels.normal * p.shape().span(1, Rank);
+  require(normal <= index_t{1} << std::numeric_limits<float>::digits, "bce: the normal bags have ", normal,
+          " scores; the limit is 2^24");
+  return ops::lazy::map(ctx, cross_entropy{normal}, ops::flatten(ctx, p));
+}
+
+}  // namespace detail
+
 /// The binary cross-entropy of each probability against the label of its bag: `-log(p)` in an abnormal bag, and
 /// `-log(1 - p)` in a normal one. It is PyTorch's `binary_cross_entropy` with `reduction="none"`. As there, a logarithm
 /// stops at -100, so that a saturated score costs a finite amount.
@@ -15,15 +39,7 @@ namespace anomlet::losses {
 template <backend B, std::size_t Rank>
   requires(Rank > 0)
 tensor<B, Rank> cross_entropies(pass<B> auto& ctx, const tensor<B, Rank>& p, mil::classes labels) {
-  labels.check(p.extent(0));
-  const auto bags = ops::reshape(ctx, p, shape{p.extent(0), p.shape().span(1, Rank)});
-  const auto is_normal = formula::row_index{} < labels.normal;
-  const auto score = each(bags);
-  auto y = ctx.evaluate(bags.shape(), -at_least(formula::log(where(is_normal, 1 - score, score)), -100));
-  ctx.record(y, {bags.gradient}, [bags, is_normal, score](auto& back, auto dy) {
-    back.give(bags.gradient, each(dy) * where(is_normal, score, score - 1) / at_least(score * (1 - score), 1e-12));
-  });
-  return ops::reshape(ctx, y, p.shape());
+  return ops::reshape(ctx, ops::lazy::evaluate(ctx, detail::flat_cross_entropies(ctx, p, labels)), p.shape());
 }
 
 /// The mean of `cross_entropies`: PyTorch's `binary_cross_entropy`, with a label for each bag.
@@ -37,7 +53,7 @@ tensor<B, Rank> cross_entropies(pass<B> auto& ctx, const tensor<B, Rank>& p, mil
 /// \endcode
 template <backend B, std::size_t Rank>
 tensor<B, 0> bce(pass<B> auto& ctx, const tensor<B, Rank>& p, mil::classes labels) {
-  return ops::mean_all(ctx, cross_entropies(ctx, p, labels));
+  return ops::lazy::mean(ctx, detail::flat_cross_entropies(ctx, p, labels));
 }
 
 /// Says how `top_k_bce` makes one cross-entropy for each bag from its selected snippets, under a context of type `C`.
@@ -57,7 +73,7 @@ struct of_mean_score {
   /// Returns the loss of each bag, `[bags]`.
   template <backend B>
   tensor<B, 1> operator()(pass<B> auto& ctx, const mil::selected<B>& top, mil::classes labels) const {
-    return cross_entropies(ctx, top.mean(ctx, top.scores(ctx)), labels);
+    return cross_entropies(ctx, top.mean_at(ctx, top.all.scores), labels);
   }
 };
 

@@ -11,8 +11,9 @@ namespace anomlet::losses {
 /// \param margin The gap beyond which a pair costs nothing.
 template <backend B>
 tensor<B, 0> paired_hinge(pass<B> auto& ctx, tensor<B, 1> larger, const tensor<B, 1>& smaller, double margin) {
-  return ops::mean_all(ctx,
-                       ops::relu(ctx, ops::scale(ctx, ops::subtract(ctx, std::move(larger), smaller), -1, margin)));
+  namespace lazy = ops::lazy;
+  auto shortfall = lazy::scale(ctx, lazy::add(ctx, std::move(larger), smaller, -1), -1, margin);
+  return lazy::mean(ctx, lazy::map(ctx, fn::relu{}, std::move(shortfall)));
 }
 
 /// The mean of `max(0, margin + |anchor - positive| - |anchor - negative|)`: PyTorch's `triplet_margin_loss`. As there,
@@ -26,7 +27,7 @@ template <backend B>
 tensor<B, 0> triplet(pass<B> auto& ctx, const tensor<B, 2>& anchor, const tensor<B, 2>& positive,
                      const tensor<B, 2>& negative, double margin = 1) {
   const auto distance = [&](const tensor<B, 2>& other) {
-    return ops::norm(ctx, ops::scale(ctx, ops::subtract(ctx, anchor, other), 1, 1e-6));
+    return ops::lazy::norm(ctx, ops::lazy::scale(ctx, ops::lazy::add(ctx, anchor, other, -1), 1, 1e-6));
   };
   const auto near = distance(positive);
   return paired_hinge(ctx, distance(negative), near, margin);

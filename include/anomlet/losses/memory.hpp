@@ -2,6 +2,7 @@
 
 #include <anomlet/losses/cross_entropy.hpp>
 #include <anomlet/losses/margins.hpp>
+#include <anomlet/losses/terms.hpp>
 #include <anomlet/memory/banks.hpp>
 
 namespace anomlet::losses {
@@ -26,19 +27,19 @@ tensor<B, 0> memory_match(pass<B> auto& ctx, const memory::matches<B, Kind>& mat
   const auto top_should_be_one = [&](const tensor<B, 2>& values) {
     return bce(ctx, mil::top_mean(ctx, values, k), {0, labels.abnormal});
   };
-  auto sum = ctx.evaluate(shape<0>{}, 0);
-  const auto add = [&](const tensor<B, 0>& part) { sum = ops::add(ctx, sum, part); };
+  terms<B> sum;
+  const auto add = [&](const tensor<B, 0>& part) { sum.add({.name = {}, .value = part}); };
   if constexpr (Kind::normal) {
-    const auto normal = ops::mean<1>(ctx, match.normal);
+    const auto normal = mil::detail::mean_over_crops(ctx, match.normal);
     add(bce(ctx, labels.normal_part(ctx, normal), {0, labels.normal}));
     add(top_should_be_one(ops::scale(ctx, labels.abnormal_part(ctx, normal), -1, 1)));
   }
   if constexpr (Kind::abnormal) {
-    const auto abnormal = ops::mean<1>(ctx, match.abnormal);
+    const auto abnormal = mil::detail::mean_over_crops(ctx, match.abnormal);
     add(bce(ctx, labels.normal_part(ctx, abnormal), {labels.normal, 0}));
     add(top_should_be_one(labels.abnormal_part(ctx, abnormal)));
   }
-  return sum;
+  return sum.total(ctx);
 }
 
 /// UR-DMU's triplet loss, which separates the normal and the abnormal snippets of abnormal bags.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anomlet/losses/detail/weighted_sum.hpp>
 #include <anomlet/ops/elementwise.hpp>
 #include <string_view>
 
@@ -37,14 +38,35 @@ class terms {
   /// \throws error if there are already `capacity` of them.
   terms& add(term<B> part) {
     require(count_ < capacity, "a loss can have at most ", capacity, " terms");
+    require(static_cast<bool>(part.value), "the term \"", part.name, "\" of a loss has no value");
     parts_[count_++] = std::move(part);
     return *this;
   }
 
   /// The sum of `weight * value` over the terms, in order.
-  [[nodiscard]] tensor<B, 0> total(pass<B> auto& ctx) const {
-    auto sum = ctx.evaluate(shape<0>{}, 0);
-    for (const term<B>& part : *this) sum = ops::add(ctx, std::move(sum), part.value, part.weight);
+  /// \param report Null, or room in the back end's memory for `size() + 1` numbers. It gets the total, and then each
+  ///   term times its weight.
+  template <pass<B> C>
+  [[nodiscard]] tensor<B, 0> total(C& ctx, typename B::scalar* report = nullptr) const {
+    using T = typename B::scalar;
+    auto sum = ctx.empty(shape<0>{});
+    detail::weighted_sum<T, capacity> kernel{
+        .count = static_cast<index_t>(count_), .out = sum.writable().data, .report = report};
+    std::array<grad_ref<B>, capacity> gradients{};
+    grad_ref<B> tracked;
+    for (std::size_t i = 0; i < count_; ++i) {
+      kernel.values[i] = parts_[i].value.data();
+      kernel.weights[i] = static_cast<T>(parts_[i].weight);
+      gradients[i] = parts_[i].value.gradient;
+      tracked = ctx.first_tracked({tracked, gradients[i]});
+    }
+    ctx.device().for_each(1, 1, kernel);
+    ctx.record(sum, {tracked}, [gradients, weights = kernel.weights, count = kernel.count](auto& back, auto dy) {
+      const auto shares = back.empty(shape{count});
+      back.device().for_each(1, 1,
+                             detail::weighted_copies<T, capacity>{weights, count, dy.data(), shares.writable().data});
+      for (index_t i = 0; i < count; ++i) back.give(gradients[i], shares.detached_alias(shape<0>{}, 1, i));
+    });
     return sum;
   }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/mil/bags.hpp>
+#include <anomlet/mil/detail/crops.hpp>
 #include <anomlet/ops/ragged.hpp>
 #include <anomlet/ops/reduce.hpp>
 
@@ -24,11 +25,7 @@ struct selection {
   /// \returns `[bags]`, or `[bags, ..., width]`.
   template <std::size_t Rank>
   tensor<B, Rank - 1> mean_at(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    if constexpr (Rank == 2) {
-      return mean(ctx, ops::gather(ctx, x, places));
-    } else {
-      return ops::divide_by_length(ctx, ops::sum<Rank - 2>(ctx, ops::gather(ctx, x, places)), counts);
-    }
+    return ops::gather_mean(ctx, x, places, counts);
   }
 };
 
@@ -43,7 +40,7 @@ struct crop_selection {
   tensor<B, 2> mean_at(pass<B> auto& ctx, const tensor<B, 4>& x) const {
     const auto means =
         by_crop.mean_at(ctx, ops::reshape(ctx, x, shape{x.extent(0) * x.extent(1), x.extent(2), x.extent(3)}));
-    return ops::mean<1>(ctx, ops::reshape(ctx, means, x.shape().without(2)));
+    return detail::mean_over_crops(ctx, ops::reshape(ctx, means, x.shape().without(2)));
   }
 };
 

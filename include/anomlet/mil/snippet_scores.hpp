@@ -1,7 +1,7 @@
 #pragma once
 
+#include <anomlet/mil/detail/crops.hpp>
 #include <anomlet/ops/layout.hpp>
-#include <anomlet/ops/reduce.hpp>
 
 namespace anomlet::mil {
 
@@ -19,7 +19,7 @@ namespace anomlet::mil {
 template <backend B>
 tensor<B, 2> snippet_scores(pass<B> auto& ctx, const tensor<B, 4>& y) {
   require(y.cols() == 1, "snippet_scores: it takes [bags, crops, time, 1], but got ", y.shape());
-  return ops::mean<1>(ctx, ops::reshape(ctx, y, y.shape().without(3)));
+  return detail::mean_over_crops(ctx, ops::reshape(ctx, y, y.shape().without(3)));
 }
 
 }  // namespace anomlet::mil

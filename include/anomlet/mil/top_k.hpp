@@ -7,6 +7,23 @@
 
 namespace anomlet::mil {
 
+namespace detail {
+
+/// The places of the `wanted` best keys of each bag, or of all its keys if it has fewer.
+template <backend B>
+positions<B, 2> best_places(workspace<B>& ctx, const tensor<B, 2>& keys, const positions<B, 1>& lengths,
+                            index_t wanted) {
+  require(keys.size() > 0, "top_k: the keys ", keys.shape(), " are empty");
+  require(wanted > 0, "top_k: k is ", wanted, " for length ", keys.cols(), "; it must be at least 1");
+  require(!lengths || lengths.size() == keys.rows(), "top_k: ", lengths.size(), " lengths given for ", keys.rows(),
+          " bags");
+  auto places = ctx.template empty<position_t>(shape{keys.rows(), std::min(wanted, keys.cols())});
+  ctx.device().top_k(keys.values(), lengths.data(), places.writable());
+  return places;
+}
+
+}  // namespace detail
+
 /// Selects the k snippets of each bag that rank highest by a key, like `torch.topk` along time.
 ///
 /// Ties go to the earlier snippet, and NaN ranks first. A bag gives at least one snippet, and all of them if it has
@@ -57,10 +74,6 @@ struct top_k {
   template <backend B, pass<B> C>
   selection<B> pick(C& ctx, tensor<B, 2> keys, const positions<B, 1>& lengths = {}) const {
     const index_t bags = keys.rows();
-    const index_t wanted = k(keys.cols());
-    require(keys.size() > 0, "top_k: the keys ", keys.shape(), " are empty");
-    require(wanted > 0, "top_k: k is ", wanted, " for length ", keys.cols(), "; it must be at least 1");
-    require(!lengths || lengths.size() == bags, "top_k: ", lengths.size(), " lengths given for ", bags, " bags");
     require(candidate_dropout >= 0 && candidate_dropout < 1, "top_k: the candidate dropout is ", candidate_dropout,
             "; it must be at least 0 and below 1");
     if constexpr (C::is_training) {
@@ -69,9 +82,8 @@ struct top_k {
             keys.shape(), where(ctx.noise() < candidate_dropout, -std::numeric_limits<double>::infinity(), each(keys)));
       }
     }
-    selection<B> chosen{ctx.template empty<position_t>(shape{bags, std::min(wanted, keys.cols())}),
+    selection<B> chosen{detail::best_places(ctx, keys, lengths, k(keys.cols())),
                         ctx.template empty<position_t>(shape{bags})};
-    ctx.device().top_k(keys.values(), lengths.data(), chosen.places.writable());
     ctx.device().for_each(bags, 1,
                           detail::trim_picks<Count>{chosen.places.writable(), chosen.counts.writable().data,
                                                     lengths.data(), keys.cols(), k});
@@ -99,8 +111,11 @@ template <count_rule Count, backend B, std::size_t Rank>
 tensor<B, Rank - 1> top_mean(pass<B> auto& ctx, const tensor<B, Rank>& x, Count k,
                              const positions<B, 1>& lengths = {}) {
   const auto rows = ops::reshape(ctx, x, shape{x.rows(), x.cols()});
-  const auto best = top_k<by_score, Count>{.k = k}.pick(ctx, rows, lengths);
-  return ops::reshape(ctx, best.mean_at(ctx, rows), x.shape().without(Rank - 1));
+  const shape extents = x.shape().without(Rank - 1);
+  const top_k<by_score, Count> select{.k = k};
+  if (lengths) return ops::reshape(ctx, select.pick(ctx, rows, lengths).mean_at(ctx, rows), extents);
+  return ops::reshape(ctx, ops::gather_mean(ctx, rows, detail::best_places(ctx, rows, lengths, k(rows.cols()))),
+                      extents);
 }
 
 }  // namespace anomlet::mil

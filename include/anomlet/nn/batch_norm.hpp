@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anomlet/nn/defer.hpp>
 #include <anomlet/nn/initialiser.hpp>
 #include <anomlet/ops/batch_norm.hpp>
 #include <anomlet/ops/reduce.hpp>
@@ -33,8 +34,16 @@ struct batch_norm {
   /// \throws error if `x` has another width, or in training if it has only one row or the context is frozen.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, tensor<B, Rank> x) const {
-    return ops::batch_norm(ctx, std::move(x), ctx.use(weight), ctx.use(bias), running_mean, running_var, options);
+    return ops::lazy::evaluate(ctx, defer(ctx, std::move(x)));
   }
+
+  /// The lazy form of the call operator; see `ops::lazy`.
+  template <pass<B> C, ops::lazy::operand X>
+  auto defer(C& ctx, X x) const {
+    return ops::lazy::batch_norm(ctx, std::move(x), ctx.use(weight), ctx.use(bias), running_mean, running_var, options);
+  }
+  /// Says that the block is `nn::deferring`.
+  using deferring_type = batch_norm;
 
   /// Measures how far each row is from the running mean: the Euclidean norm of `(x - running_mean) /
   /// sqrt(running_var)`. No epsilon is added; a variance below 1e-12 counts as that. The statistics get no gradient,
@@ -72,8 +81,16 @@ struct normalised {
   /// Maps `x[..., in]` to `[..., out]`.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    return norm(ctx, layer(ctx, x));
+    return ops::lazy::evaluate(ctx, defer(ctx, x));
   }
+
+  /// The lazy form of the call operator; see `ops::lazy`.
+  template <pass<B> C, ops::lazy::operand X>
+  auto defer(C& ctx, X x) const {
+    return norm.defer(ctx, nn::defer(ctx, layer, std::move(x)));
+  }
+  /// Says that the block is `nn::deferring`.
+  using deferring_type = normalised;
 
   /// Lists the parameters; see `nn::module_of`.
   void visit(auto member) {

@@ -50,12 +50,20 @@ struct convolution {
   /// \throws error if `x` is not `in` wide.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+    return ops::lazy::evaluate(ctx, defer(ctx, x));
+  }
+
+  /// The lazy form of the call operator; see `ops::lazy`.
+  template <pass<B> C, ops::lazy::operand X>
+  auto defer(C& ctx, X x) const {
     if constexpr (Taps == 1) {
-      return ops::linear(ctx, x, ctx.use(weight), ctx.use(bias), F{});
+      return ops::lazy::linear(ctx, ops::lazy::as_factor(ctx, std::move(x)), ctx.use(weight), ctx.use(bias), F{});
     } else {
-      return ops::convolve3(ctx, x, ctx.use(weight), ctx.use(bias), dilation, F{}, taps);
+      return ops::lazy::convolve3(ctx, std::move(x), ctx.use(weight), ctx.use(bias), dilation, F{}, taps);
     }
   }
+  /// Says that the block is `nn::deferring`.
+  using deferring_type = convolution;
 
   /// Lists the parameters; see `nn::module_of`.
   void visit(auto member) {

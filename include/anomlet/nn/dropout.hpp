@@ -16,6 +16,14 @@ struct dropout {
   tensor<B, Rank> operator()(pass<B> auto& ctx, tensor<B, Rank> x) const {
     return ops::dropout(ctx, std::move(x), rate);
   }
+
+  /// The lazy form of the call operator; see `ops::lazy`.
+  template <context C, ops::lazy::operand X>
+  auto defer(C& ctx, X x) const {
+    return ops::lazy::dropout(ctx, std::move(x), rate);
+  }
+  /// Says that the block is `nn::deferring`.
+  using deferring_type = dropout;
 };
 
 }  // namespace anomlet::nn

@@ -22,7 +22,14 @@ struct feed_forward {
   /// Maps `x[..., width]` to the same shape.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    return contract(ctx, drop(ctx, ops::gelu(ctx, expand(ctx, x))));
+    return ops::lazy::evaluate(ctx, defer(ctx, x));
+  }
+
+  /// The lazy form of the call operator; see `ops::lazy`.
+  template <pass<B> C, std::size_t Rank, gemm_element<B> Element>
+  auto defer(C& ctx, const tensor<B, Rank, Element>& x) const {
+    auto hidden = drop.defer(ctx, ops::lazy::map(ctx, fn::gelu{}, expand.defer(ctx, x)));
+    return contract.defer(ctx, ops::lazy::as_factor(ctx, std::move(hidden)));
   }
 
   /// Lists the parameters; see `nn::module_of`.

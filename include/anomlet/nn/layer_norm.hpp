@@ -22,6 +22,12 @@ struct layer_norm {
     return ops::layer_norm(ctx, x, ctx.use(weight), ctx.use(bias));
   }
 
+  /// As the call operator, for an output that only linear layers read; see `ops::lazy::as_factor`.
+  template <pass<B> C, std::size_t Rank>
+  tensor<B, Rank, factor_t<B>> as_factor(C& ctx, const tensor<B, Rank>& x) const {
+    return ops::layer_norm_as_factor(ctx, x, ctx.use(weight), ctx.use(bias));
+  }
+
   /// Lists the parameters; see `nn::module_of`.
   void visit(auto member) {
     member("weight", weight);

@@ -36,9 +36,20 @@ struct linear {
 
   /// Maps `x[..., in]` to `[..., out]`.
   /// \throws error if `x` is not `in` wide.
-  template <std::size_t Rank>
-  tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+  template <std::size_t Rank, gemm_element<B> Element>
+  tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank, Element>& x) const {
     return ops::linear(ctx, x, ctx.use(weight), ctx.use(bias), F{});
+  }
+
+  /// The lazy form of that call; see `ops::lazy`. The activation is left to the chain's one pass.
+  template <pass<B> C, std::size_t Rank, gemm_element<B> Element>
+  auto defer(C& ctx, const tensor<B, Rank, Element>& x) const {
+    auto y = ops::lazy::linear(ctx, x, ctx.use(weight), ctx.use(bias));
+    if constexpr (std::same_as<F, fn::identity>) {
+      return y;
+    } else {
+      return ops::lazy::map(ctx, F{}, std::move(y));
+    }
   }
 
   /// Applies the layer to matrices side by side, without concatenating them.

@@ -57,8 +57,19 @@ struct mlp {
   /// Runs the hidden layers from number `first` on, and then the output layer.
   template <std::size_t Rank>
   tensor<B, Rank> from_layer(pass<B> auto& ctx, std::size_t first, tensor<B, Rank> x) const {
-    for (std::size_t i = first; i < hidden.size(); ++i) x = drop(ctx, hidden[i](ctx, x));
-    return output(ctx, x);
+    auto input = ops::lazy::as_factor(ctx, std::exchange(x, {}));
+    for (std::size_t i = first; i < hidden.size(); ++i) input = through(ctx, hidden[i], input);
+    return output(ctx, input);
+  }
+
+  /// One hidden layer and its dropout. Only the next layer reads the result.
+  template <pass<B> C, std::size_t Rank>
+  tensor<B, Rank, factor_t<B>> through(C& ctx, const linear<B, Hidden>& layer,
+                                       const tensor<B, Rank, factor_t<B>>& x) const {
+    if constexpr (C::is_training) {
+      if (drop.rate != 0) return ops::lazy::as_factor(ctx, drop.defer(ctx, layer.defer(ctx, x)));
+    }
+    return ops::lazy::as_factor(ctx, drop(ctx, layer(ctx, x)));
   }
 
   static std::vector<linear<B, Hidden>> hidden_layers(initialiser& init, const std::vector<index_t>& widths) {

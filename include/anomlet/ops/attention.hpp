@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/ops/detail/attention_tile.hpp>
+#include <anomlet/ops/detail/attention_map.hpp>
 #include <anomlet/ops/history_window.hpp>
 #include <anomlet/ops/reduce.hpp>
 #include <anomlet/ops/window.hpp>
@@ -11,8 +11,8 @@ namespace anomlet::ops {
 /// Computes multi-head self-attention, `softmax(Q Kᵀ / sqrt(width / heads)) V` for each head, as
 /// `F.scaled_dot_product_attention` with no dropout.
 ///
-/// It works on tiles and never holds the whole `[time, time]` map, even for the backward pass, so memory is linear in
-/// the length.
+/// It works on tiles, even for the backward pass, so memory is linear in the length. On a GPU, `[time, time]` maps that
+/// together fit in one tile are computed at once, and kept for the backward pass.
 ///
 /// \code
 /// const auto qkv = ops::linear(ctx, x, ctx.use(to_qkv));                  // [batch, time, 3 * width]
@@ -39,6 +39,11 @@ tensor<B, Rank> attention(C& ctx, const tensor<B, Rank>& qkv, index_t heads, win
       return ctx.reshaped(seen.mix(ctx, shares, layout.width), qkv.shape().with(Rank - 1, layout.width));
     }
   }
+  if constexpr (B::tuning.retain_attention) {
+    if (qkv.rows() * heads * layout.length <= B::tuning.attention_tile)
+      return detail::attend_with_whole_maps(ctx, qkv, layout);
+  }
+
   const index_t sequences = qkv.shape().span(0, Rank - 2);
   auto y = ctx.empty(qkv.shape().with(Rank - 1, layout.width));
   // Each row's largest score and sum of exponentials, in the order of the tiles.

@@ -41,6 +41,17 @@ auto abreast(C& ctx, const Paths&... paths) {
   return ends;
 }
 
+namespace lazy {
+
+/// The lazy form of `ops::residual`. `path` may return a `deferred`.
+template <backend B, std::size_t Rank, pass<B> C, std::invocable Path>
+auto residual(C& ctx, const tensor<B, Rank>& x, const Path& path) {
+  auto [change, same] = abreast(ctx, path, [&] { return x; });
+  return add(ctx, std::move(same), std::move(change));
+}
+
+}  // namespace lazy
+
 /// Computes `x + path()`, a residual connection. In step-by-step scoring it delays `x` to match a path that looks
 /// ahead; see `abreast`.
 ///
@@ -49,12 +60,11 @@ auto abreast(C& ctx, const Paths&... paths) {
 /// \endcode
 ///
 /// \param x `[..., time, width]`.
-/// \param path Takes no arguments and returns the shape of `x`. Its result may be overwritten if it is the last handle.
-/// \returns The shape of `x`.
+/// \param path Takes no arguments and returns the shape of `x`, as a tensor or a `lazy::deferred`. Its result may be
+/// overwritten if it is the last handle. \returns The shape of `x`.
 template <backend B, std::size_t Rank>
 tensor<B, Rank> residual(pass<B> auto& ctx, const tensor<B, Rank>& x, const std::invocable auto& path) {
-  auto [change, same] = abreast(ctx, path, [&] { return x; });
-  return add(ctx, std::move(change), same);
+  return lazy::evaluate(ctx, lazy::residual(ctx, x, path));
 }
 
 }  // namespace anomlet::ops

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/ops/detail/convolution.hpp>
+#include <anomlet/ops/detail/convolution_training.hpp>
 #include <anomlet/ops/elementwise.hpp>
 #include <anomlet/ops/history_window.hpp>
 #include <anomlet/ops/linear.hpp>
@@ -12,6 +12,56 @@ enum class alignment : bool {
   centred,  ///< At `t - dilation`, `t` and `t + dilation`.
   causal,   ///< At `t - 2 * dilation`, `t - dilation` and `t`.
 };
+
+namespace lazy {
+
+/// The lazy form of `ops::convolve3`. The convolution is computed at once. On a back end that retains its transforms,
+/// they evaluate a deferred input, and the gradient that reaches the output, with no pass of their own.
+template <activation F = fn::identity, backend B, pass<B> C, operand X>
+auto convolve3(C& ctx, X input, const tensor<B, 2>& filter, const tensor<B, 2>& bias, index_t dilation = 1,
+               F activate = {}, alignment taps = alignment::centred) {
+  const shape in = input.shape();
+  constexpr std::size_t rank = std::tuple_size_v<decltype(in.extents)>;
+  require(3 * in.cols() == filter.rows(), "convolve3: the input ", in, " should be ", filter.rows() / 3, " wide");
+  require(in.size() > 0, "convolve3: the input ", in, " is empty");
+  require(dilation > 0, "convolve3: the dilation is ", dilation, "; it must be positive");
+  require(!bias || bias.shape() == shape{1, filter.cols()}, "convolve3: the bias ", bias.shape(),
+          " does not fit the filter ", filter.shape());
+  const shape out = in.with(rank - 1, filter.cols());
+  const index_t length = in[rank - 2];
+  const index_t lead = taps == alignment::causal ? 2 : 1;
+  if constexpr (!C::is_training) {
+    if (ctx.history()) {
+      const history_window<B> seen(ctx, input.matrix(), {.behind = lead * dilation, .ahead = (2 - lead) * dilation});
+      return detail::unflatten_rows(ops::linear(ctx, seen.taps(ctx, 3, dilation), filter, bias, activate), out);
+    }
+    if (dilation >= length) {  // the other taps see only zeros
+      const linear_term<B> only_tap{input.matrix(), filter, lead * in.cols()};
+      return detail::unflatten_rows(ops::linear(ctx, std::array{only_tap}, bias, activate), out);
+    }
+  }
+
+  const detail::convolution_shape sizes{in.span(0, rank - 2), length, std::min(dilation, length), lead};
+  auto y = ctx.empty(shape{out.rows(), out.cols()});
+  const detail::optional_bias<typename B::scalar> offsets{{}, bias.data()};
+  const auto finish = [&](index_t first) { return activate.value(formula::result{} + offsets.from(first)); };
+  if constexpr (C::is_training) {
+    auto x = detail::as_deferred(ctx, std::move(input));
+    const auto tracked = ctx.first_tracked({x.sink.gradient, filter.gradient, bias.gradient});
+    detail::training_convolution<B> work(ctx, sizes, std::move(x.forward), filter, y.writable(), finish);
+    auto backward = [work = std::move(work), activate, y = detail::saved_output<F>(y), db = bias.gradient,
+                     dx = std::move(x.sink)](auto& back, auto dy) mutable {
+      work.backward(back, detail::through_activation(activate, std::move(y), std::move(dy)), db, dx);
+    };
+    return detail::defer(ctx, out, detail::bind_matrix(std::move(y)), {tracked}, std::move(backward));
+  } else {
+    detail::run_cheapest_scheme<C, 8>(
+        sizes, [&](const auto& scheme) { scheme.forward(ctx, input.values(), filter, y.writable(), finish); });
+    return detail::unflatten_rows(y, out);
+  }
+}
+
+}  // namespace lazy
 
 /// Convolves along time with three taps, as `F.conv1d` with a kernel size of 3 but with the channels last.
 ///
@@ -29,54 +79,7 @@ template <activation F = fn::identity, backend B, std::size_t Rank, pass<B> C>
   requires(Rank >= 2)
 tensor<B, Rank> convolve3(C& ctx, const tensor<B, Rank>& x, const tensor<B, 2>& filter, const tensor<B, 2>& bias,
                           index_t dilation = 1, F activate = {}, alignment taps = alignment::centred) {
-  require(3 * x.cols() == filter.rows(), "convolve3: the input ", x.shape(), " should be ", filter.rows() / 3, " wide");
-  require(x.size() > 0, "convolve3: the input ", x.shape(), " is empty");
-  require(dilation > 0, "convolve3: the dilation is ", dilation, "; it must be positive");
-  require(!bias || bias.shape() == shape{1, filter.cols()}, "convolve3: the bias ", bias.shape(),
-          " does not fit the filter ", filter.shape());
-  if constexpr (!C::is_training) {
-    if (ctx.history()) {
-      const index_t ahead = taps == alignment::causal ? 0 : dilation;
-      const history_window<B> seen(ctx, x.matrix(), {.behind = 2 * dilation - ahead, .ahead = ahead});
-      return detail::unflatten_rows(linear(ctx, seen.taps(ctx, 3, dilation), filter, bias, activate), x.shape());
-    }
-  }
-  const index_t length = x.extent(Rank - 2);
-  const index_t lead = taps == alignment::causal ? 2 : 1;
-  if (dilation >= length) {  // the other taps see only zeros
-    const linear_term<B> only_tap{x.matrix(), filter, lead * x.cols()};
-    return detail::unflatten_rows(linear(ctx, std::array{only_tap}, bias, activate), x.shape());
-  }
-  const detail::convolution_shape sizes{x.shape().span(0, Rank - 2), length, dilation, lead};
-
-  auto y = ctx.empty(x.shape().with(Rank - 1, filter.cols()));
-  const auto offsets = bias ? bias : ctx.evaluate(shape{1, filter.cols()}, 0);
-  // A rounding error that flips the sign of a ReLU's input changes the gradient, so the forward pass of training
-  // does not use tiles of 8, which round most.
-  detail::run_cheapest_scheme<C, C::is_training ? 4 : 8>(sizes, [&](const auto& scheme) {
-    scheme.forward(ctx, x.values(), filter, y.writable(), [&](index_t first) {
-      return activate.value(formula::result{} + formula::per_column(offsets.data() + first));
-    });
-  });
-
-  ctx.record(y, {x.gradient, filter.gradient, bias.gradient},
-             [=, x = x.matrix(), y = detail::saved_output<F>(y), dx = x.gradient, db = bias.gradient](auto& back,
-                                                                                                      auto dy) mutable {
-               detail::activation_backward(back, activate, std::exchange(y, {}), dy);
-               if (db) back.give(db, back.sum_columns(dy.shape(), each(dy)));
-               detail::run_cheapest_scheme<C, 8>(sizes, [&](const auto& scheme) {
-                 if (filter.gradient) {
-                   const auto [sum, started] = back.grad_buffer(filter.gradient);
-                   scheme.filter_gradient(back, x.values(), dy.values(), sum, started);
-                 }
-                 x = {};  // its memory can now hold its gradient
-                 if (dx) {
-                   const auto [sum, started] = back.grad_buffer(dx);
-                   scheme.input_gradient(back, dy.values(), filter.values(), sum, started);
-                 }
-               });
-             });
-  return y;
+  return lazy::evaluate(ctx, lazy::convolve3(ctx, x, filter, bias, dilation, activate, taps));
 }
 
 }  // namespace anomlet::ops

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <anomlet/autograd/custom_op.hpp>
-#include <anomlet/ops/detail/distance_mix.hpp>
+#include <anomlet/ops/detail/dense_mix.hpp>
 #include <anomlet/ops/distance_profile.hpp>
 #include <anomlet/ops/history_window.hpp>
 
@@ -16,8 +16,8 @@ enum class weights_sum_to_one : std::uint8_t {
 /// Mixes along time with weights that depend only on distance: `y = A x`, where `A[i, j]` is the normalised weight at
 /// distance `abs(i - j)` inside the window, and 0 outside it.
 ///
-/// `A` is never formed, so time and memory are linear in the length. An unlimited side of an exponential profile is
-/// computed by a recursion; any other side is a direct sum over its distances.
+/// Time and memory are linear in the length. An unlimited side of an exponential profile is computed by a recursion;
+/// any other side is a direct sum over its distances. `A` is formed only up to `backend_tuning::dense_mix_length`.
 /// \param x `[..., time, width]`, not empty.
 /// \param profile The weights. Their memory must outlive the backward pass, and they get no gradient.
 /// \param scaling Whether the rows or the columns of `A` sum to one.
@@ -44,10 +44,16 @@ tensor<B, Rank> distance_mix(C& ctx, const tensor<B, Rank>& x, distance_profile<
     }
   }
   const index_t length = x.extent(Rank - 2);
+  detail::inverse_weight_sums<T> normaliser{nullptr, profile, by_column ? reach.mirrored() : reach, length};
+  if constexpr (B::tuning.dense_mix_length > 0) {
+    // A few channels, such as a column of scores, would gain nothing for the rounding of a product.
+    if (length <= B::tuning.dense_mix_length && x.cols() >= 16)
+      return detail::mix_by_product(ctx, x, normaliser, reach, by_column);
+  }
+
   const auto factors = ctx.empty(shape{length});
-  ctx.device().for_each(
-      length, 1,
-      detail::inverse_weight_sums<T>{factors.writable().data, profile, by_column ? reach.mirrored() : reach, length});
+  normaliser.out = factors.writable().data;
+  ctx.device().for_each(length, 1, normaliser);
   auto y = detail::mix_by_distance(ctx, x, length, profile, reach, factors.data(), by_column);
   ctx.record(y, {x.gradient}, [=, dx = x.gradient](auto& back, auto dy) {
     back.give(dx, detail::mix_by_distance(back, dy, length, profile, reach.mirrored(), factors.data(), !by_column));

@@ -1,10 +1,85 @@
 #pragma once
 
-#include <anomlet/autograd/custom_op.hpp>
-#include <anomlet/ops/detail/activation.hpp>
 #include <anomlet/ops/functions.hpp>
+#include <anomlet/ops/lazy.hpp>
 
 namespace anomlet::ops {
+
+namespace detail {
+
+struct times {
+  double factor;
+  [[nodiscard]] auto value(auto x) const { return factor * x; }
+};
+
+/// Defers `left + weigh(right)`, where `weigh` is `fn::identity` or `times`.
+template <context C, class Left, class Right, class Weigh>
+auto defer_add(C& ctx, Left left, Right right, Weigh weigh) {
+  require(left.shape() == right.shape(), "add: the shapes ", left.shape(), " and ", right.shape(), " differ");
+  auto a = as_formula(ctx, std::move(left));
+  auto b = as_formula(ctx, std::move(right));
+  const auto tracked = ctx.first_tracked({a.sink.gradient, b.sink.gradient});
+  if (!a.forward.source.unique()) std::swap(a.forward.source, b.forward.source);  // the sum may overwrite either
+  const auto sum = a.forward.value + weigh.value(b.forward.value);
+  auto backward = [weigh, da = std::move(a.sink), db = std::move(b.sink)](auto& back, auto dy) mutable {
+    auto to_b = dy.shared();
+    if (!da.gradient) to_b = std::exchange(dy, {});
+    if constexpr (std::same_as<Weigh, fn::identity>) {
+      db.give(back, std::move(to_b));
+    } else {
+      db.give(back, to_b.then(weigh.value(to_b.value)));
+    }
+    if (da.gradient) da.give(back, std::move(dy));
+  };
+  return defer(ctx, a.extents, a.forward.then(sum, std::move(b.forward)), {tracked}, std::move(backward));
+}
+
+}  // namespace detail
+
+namespace lazy {
+
+/// The lazy form of `ops::map`, for an `activation` or a `differentiable` function. The backward pass keeps the input,
+/// and computes an activation's output again.
+template <context C, class F, operand X>
+  requires activation<F> || differentiable<F>
+auto map(C& ctx, F function, X input) {
+  auto x = detail::as_formula(ctx, std::move(input));
+  const auto tracked = x.sink.gradient;
+  auto backward = [function, kept = x.forward, dx = std::move(x.sink)](auto& back, auto dy) mutable {
+    const auto at = kept.value;
+    if constexpr (differentiable<F>) {
+      dx.give(back, dy.then(function.chain(at, dy.value), std::move(kept)));
+    } else {
+      dx.give(back, dy.then(function.chain_from_output(function.value(at), dy.value), std::move(kept)));
+    }
+  };
+  return detail::defer(ctx, x.extents, x.forward.then(function.value(x.forward.value)), {tracked}, std::move(backward));
+}
+
+/// The lazy form of `ops::scale`.
+template <context C, operand X>
+auto scale(C& ctx, X input, double factor, double offset = 0) {
+  auto x = detail::as_formula(ctx, std::move(input));
+  const auto tracked = x.sink.gradient;
+  return detail::defer(
+      ctx, x.extents, x.forward.then(factor * x.forward.value + offset), {tracked},
+      [factor, dx = std::move(x.sink)](auto& back, auto dy) mutable { dx.give(back, dy.then(factor * dy.value)); });
+}
+
+/// The lazy form of `ops::add`. The gradient of `left` may take over the output's memory, so put a skip connection
+/// there.
+template <context C, operand Left, operand Right>
+auto add(C& ctx, Left left, Right right) {
+  return detail::defer_add(ctx, std::move(left), std::move(right), fn::identity{});
+}
+
+/// The lazy form of `ops::add`, with a factor on `right`.
+template <context C, operand Left, operand Right>
+auto add(C& ctx, Left left, Right right, double factor) {
+  return detail::defer_add(ctx, std::move(left), std::move(right), detail::times{factor});
+}
+
+}  // namespace lazy
 
 /// Applies an `activation` to each element.
 /// \param function Such as `fn::relu{}`.
@@ -13,9 +88,8 @@ namespace anomlet::ops {
 template <activation F, backend B, std::size_t Rank>
 tensor<B, Rank> map(pass<B> auto& ctx, F function, tensor<B, Rank> x) {
   auto y = ctx.evaluate_over(x, function.value(each(x)));
-  ctx.record(y, {x.gradient}, [function, y = detail::saved_output<F>(y), dx = x.gradient](auto& back, auto dy) {
-    detail::activation_backward(back, function, y, dy);
-    back.give(dx, dy);
+  ctx.record(y, {x.gradient}, [function, y = y.matrix(), dx = x.gradient](auto& back, auto dy) {
+    back.give(dx, function.chain_from_output(each(y), each(dy)), dy);
   });
   return y;
 }
@@ -35,11 +109,7 @@ tensor<B, Rank> map(pass<B> auto& ctx, F function, tensor<B, Rank> x) {
 /// \returns The shape of `x`.
 template <differentiable F, backend B, std::size_t Rank>
 tensor<B, Rank> map(pass<B> auto& ctx, F function, const tensor<B, Rank>& x) {
-  auto y = ctx.evaluate(x.shape(), function.value(each(x)));
-  ctx.record(y, {x.gradient}, [function, x](auto& back, auto dy) {
-    back.give(x.gradient, back.evaluate_over(dy, function.chain(each(x), each(dy))));
-  });
-  return y;
+  return lazy::evaluate(ctx, lazy::map(ctx, function, x));
 }
 
 // clang-format off
@@ -77,11 +147,7 @@ auto square(context auto& ctx, const auto& x) { return map(ctx, fn::square{}, x)
 /// \returns The shape of `x`.
 template <backend B, std::size_t Rank>
 tensor<B, Rank> scale(pass<B> auto& ctx, tensor<B, Rank> x, double factor, double offset = 0) {
-  auto y = ctx.evaluate_over(x, factor * each(x) + offset);
-  ctx.record(y, {x.gradient}, [factor, dx = x.gradient](auto& back, auto dy) {
-    back.give(dx, back.evaluate_over(dy, factor * each(dy)));
-  });
-  return y;
+  return lazy::evaluate(ctx, lazy::scale(ctx, std::move(x), factor, offset));
 }
 
 /// Computes `a + factor * b` for each element, as `torch.add(a, b, alpha=factor)` but with no broadcasting.
@@ -93,13 +159,7 @@ tensor<B, Rank> scale(pass<B> auto& ctx, tensor<B, Rank> x, double factor, doubl
 /// \returns The shape of `a`.
 template <backend B, std::size_t Rank>
 tensor<B, Rank> add(pass<B> auto& ctx, tensor<B, Rank> a, const tensor<B, Rank>& b, double factor = 1) {
-  require(a.shape() == b.shape(), "add: the shapes ", a.shape(), " and ", b.shape(), " differ");
-  auto y = ctx.evaluate_over(a, each(a) + factor * each(b));
-  ctx.record(y, {a.gradient, b.gradient}, [factor, da = a.gradient, db = b.gradient](auto& back, auto dy) {
-    back.give(db, factor * each(dy));
-    back.give(da, dy);
-  });
-  return y;
+  return lazy::evaluate(ctx, lazy::add(ctx, std::move(a), b, factor));
 }
 
 /// Computes `a - b` for each element, with no broadcasting.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <anomlet/autograd/custom_op.hpp>
 #include <anomlet/ops/detail/transpose.hpp>
+#include <anomlet/ops/lazy.hpp>
 
 namespace anomlet::ops {
 
@@ -13,7 +13,8 @@ template <backend B>
 tensor<B, 2> transpose(pass<B> auto& ctx, const tensor<B, 2>& x) {
   const auto copy = [](auto& on, const tensor<B, 2>& from) {
     auto to = on.empty(shape{from.cols(), from.rows()});
-    on.device().for_each(to.rows(), 1, detail::transposed_copy<typename B::scalar>{to.writable(), from.values()});
+    const detail::transposed_copy<typename B::scalar> kernel{to.writable(), from.values()};
+    on.device().for_each(kernel.tasks(), 1, kernel);
     return to;
   };
   auto y = copy(ctx, x);
@@ -58,12 +59,33 @@ tensor<B, Rank> slice(pass<B> auto& ctx, const tensor<B, Rank>& x, index_t first
   const index_t row = Axis + 1 == Rank ? 0 : first * x.shape().span(1, Rank - 1);
   const index_t col = Axis + 1 == Rank ? first : 0;
   auto y = x.detached_alias(x.shape().with(Axis, count), x.stride(), row * x.stride() + col);
-  ctx.record(y, {x.gradient}, [row, col, dx = x.gradient](auto& back, auto dy) {
-    const auto part = back.zeroed_grad_buffer(dx).row_range(row, dy.rows()).column_range(col, dy.cols());
-    assign(back.device(), part, formula::each(part) + each(dy));
-  });
+  ctx.record_view(y, x.gradient, std::array{row, col});
   return y;
 }
+
+namespace lazy {
+
+/// The lazy form of `ops::concatenate`, for parts of any types. Each is evaluated straight into its own columns.
+template <context C, operand First, operand... Others>
+auto concatenate(C& ctx, First first, Others... others) {
+  const shape like = first.shape();
+  const std::size_t last_axis = like.extents.size() - 1;
+  index_t width = 0;
+  for (const auto& part : {like, others.shape()...}) {
+    require(part.with(last_axis, 0) == like.with(last_axis, 0), "concatenate: ", part, " does not fit beside ", like);
+    width += part.cols();
+  }
+  const auto join = [&](auto... parts) {
+    const auto tracked = ctx.first_tracked({parts.sink.gradient...});
+    auto backward = [widths = std::array{parts.extents.cols()...}, sinks = std::tuple{std::move(parts.sink)...}](
+                        auto& back, auto dy) mutable { detail::give_by_columns(back, std::move(dy), widths, sinks); };
+    detail::column_bands<decltype(parts.forward)...> bands{{like.rows(), width}, {std::move(parts.forward)...}};
+    return detail::defer(ctx, like.with(last_axis, width), std::move(bands), {tracked}, std::move(backward));
+  };
+  return join(detail::as_formula(ctx, std::move(first)), detail::as_formula(ctx, std::move(others))...);
+}
+
+}  // namespace lazy
 
 /// Joins tensors along their last axis, as `torch.cat(parts, -1)`.
 ///
@@ -76,27 +98,7 @@ tensor<B, Rank> slice(pass<B> auto& ctx, const tensor<B, Rank>& x, index_t first
 template <backend B, std::size_t Rank, std::size_t Count, pass<B> C>
   requires(Rank > 0 && Count > 0)
 tensor<B, Rank> concatenate(C& ctx, const std::array<tensor<B, Rank>, Count>& parts) {
-  index_t width = 0;
-  for (const auto& part : parts) {
-    require(part.shape().with(Rank - 1, 0) == parts[0].shape().with(Rank - 1, 0), "concatenate: ", part.shape(),
-            " does not fit beside ", parts[0].shape());
-    width += part.cols();
-  }
-  auto y = ctx.empty(parts[0].shape().with(Rank - 1, width));
-  std::array<index_t, Count + 1> edges{};
-  for (std::size_t i = 0; i < Count; ++i) {
-    edges[i + 1] = edges[i] + parts[i].cols();
-    assign(ctx.device(), y.writable().column_range(edges[i], parts[i].cols()), each(parts[i]));
-  }
-  [&]<std::size_t... I>(std::index_sequence<I...>) {
-    const std::array<grad_ref<B>, Count> grad_refs{parts[I].gradient...};
-    ctx.record(y, {parts[I].gradient...}, [edges, grad_refs](auto& back, auto dy) {
-      for (std::size_t i = 0; i < Count; ++i) {
-        back.give(grad_refs[i], dy.detached_alias(shape{dy.rows(), edges[i + 1] - edges[i]}, dy.stride(), edges[i]));
-      }
-    });
-  }(std::make_index_sequence<Count>{});
-  return y;
+  return lazy::evaluate(ctx, std::apply([&](const auto&... part) { return lazy::concatenate(ctx, part...); }, parts));
 }
 
 /// Puts one matrix above another, as `torch.vstack`.

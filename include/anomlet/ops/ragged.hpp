@@ -21,6 +21,12 @@ tensor<B, Rank> by_length(pass<B> auto& ctx, const tensor<B, Rank>& x, const pos
   return y;
 }
 
+template <backend B, std::size_t Rank>
+void check_counted_picks(const tensor<B, Rank>& x, const positions<B, 2>& picks, const positions<B, 1>& counts) {
+  require(picks.rows() == x.extent(0) && (!counts || counts.size() == x.extent(0)), "gather_mean: the picks ",
+          picks.shape(), " and ", counts.size(), " counts do not fit the bags ", x.shape());
+}
+
 }  // namespace detail
 
 /// Picks rows along time, with different picks for each bag, as `torch.take_along_dim`. A bag is one entry of the first
@@ -58,8 +64,60 @@ tensor<B, 2> gather(pass<B> auto& ctx, const tensor<B, 2>& x, const positions<B,
   ctx.record_sparse(y, x.gradient, [picks, dx = x.gradient](auto& back, auto dy) {
     const view<T> sum = back.zeroed_grad_buffer(dx);
     const detail::bag_picks targets{picks.values(), 1, sum.cols, sum.stride, dy.stride()};
+    back.device().for_each(dy.rows(), 1,
+                           detail::by_value<T, detail::scatter_add<T, detail::bag_picks>>{
+                               {detail::as_column(sum), detail::as_column(dy.values()), targets}});
+  });
+  return y;
+}
+
+/// Averages the rows that `gather` would pick, without storing them, like a mean `F.embedding_bag` for each sequence.
+/// \param x `[bags, ..., length, width]`.
+/// \param picks `[bags, k]`, as in `gather`.
+/// \param counts `[bags]`, what each bag's sums are divided by. A count of 0 is taken as 1, and an empty
+///   tensor as k for every bag.
+/// \returns `[bags, ..., width]`.
+template <backend B, std::size_t Rank, pass<B> C>
+  requires(Rank >= 3)
+tensor<B, Rank - 1> gather_mean(C& ctx, const tensor<B, Rank>& x, const positions<B, 2>& picks,
+                                const positions<B, 1>& counts = {}) {
+  using T = typename B::scalar;
+  detail::check_counted_picks(x, picks, counts);
+  const index_t length = x.extent(Rank - 2);
+  const detail::counted_picks from{{picks.values(), x.shape().span(1, Rank - 2), length, length, 1}, counts.data()};
+  auto y = ctx.empty(x.shape().without(Rank - 2));
+  ctx.device().for_each(y.rows(), y.cols(), detail::average_picks<T>{from, x.values(), y.writable()});
+  ctx.record_sparse(y, x.gradient, [picks, counts, from, dx = x.gradient](auto& back, auto dy) {
+    back.device().for_each(dy.rows(), dy.cols(),
+                           detail::share_among_picks<T>{from, back.zeroed_grad_buffer(dx), dy.values()});
+  });
+  return y;
+}
+
+/// Averages the single values that `gather` would pick.
+/// \param x `[bags, length]`.
+/// \param picks `[bags, k]`, as in `gather`.
+/// \param counts `[bags]`, what each bag's sum is divided by. A count of 0 is taken as 1, and an empty
+///   tensor as k for every bag.
+/// \returns `[bags]`.
+template <backend B, pass<B> C>
+tensor<B, 1> gather_mean(C& ctx, const tensor<B, 2>& x, const positions<B, 2>& picks,
+                         const positions<B, 1>& counts = {}) {
+  using T = typename B::scalar;
+  using detail::as_column;
+  detail::check_counted_picks(x, picks, counts);
+  const auto within = [picks, counts](auto table) {
+    return detail::counted_picks{{picks.values(), 1, table.cols, table.stride, 1}, counts.data()};
+  };
+  auto y = ctx.empty(shape{x.rows()});
+  ctx.device().for_each(x.rows(), 1,
+                        detail::by_value<T, detail::average_picks<T>>{
+                            {within(x.values()), as_column(x.values()), as_column(y.writable())}});
+  ctx.record_sparse(y, x.gradient, [within, dx = x.gradient](auto& back, auto dy) {
+    const view<T> sum = back.zeroed_grad_buffer(dx);
     back.device().for_each(
-        dy.rows(), 1, detail::scatter_add_values<T>{{detail::as_column(sum), detail::as_column(dy.values()), targets}});
+        sum.rows, 1,
+        detail::by_value<T, detail::share_among_picks<T>>{{within(sum), as_column(sum), as_column(dy.values())}});
   });
   return y;
 }

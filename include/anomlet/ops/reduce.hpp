@@ -1,10 +1,56 @@
 #pragma once
 
 #include <anomlet/ops/detail/reduce.hpp>
+#include <anomlet/ops/detail/softmax.hpp>
 #include <anomlet/ops/elementwise.hpp>
 #include <anomlet/ops/layout.hpp>
 
 namespace anomlet::ops {
+
+namespace lazy {
+
+/// Sums over the last axis while it evaluates `input`, and multiplies by `factor`. It ends a chain, and returns a
+/// tensor.
+template <context C, operand X>
+auto sum(C& ctx, X input, double factor = 1) {
+  auto x = detail::as_formula(ctx, std::move(input));
+  auto y = ctx.sum_rows(x.extents, factor * x.forward.value);
+  const auto tracked = x.sink.gradient;
+  ctx.record(y, {tracked}, [factor, extents = x.forward.extents, dx = std::move(x.sink)](auto& back, auto dy) mutable {
+    auto by_row = detail::bind_per_row(back, dy, extents);
+    dx.give(back, by_row.then(factor * by_row.value));
+  });
+  return y;
+}
+
+/// As `sum`, for the mean.
+/// \throws error if the last axis is empty.
+template <context C, operand X>
+auto mean(C& ctx, X input) {
+  const shape extents = input.shape();
+  require(extents.cols() > 0, "mean: the last axis of ", extents, " is empty");
+  return sum(ctx, std::move(input), 1 / static_cast<double>(extents.cols()));
+}
+
+/// Computes `ops::norm` while it evaluates `input`. It ends a chain, and returns a tensor.
+template <context C, operand X>
+auto norm(C& ctx, X input) {
+  auto x = detail::as_formula(ctx, std::move(input));
+  auto y = ctx.empty(x.extents.without(x.extents.extents.size() - 1));
+  auto* const norms = y.writable().data;
+  by_rows(ctx.device(), x.extents.rows(), x.extents.cols(), formula::sum_into(norms, formula::square(x.forward.value)),
+          formula::update(norms, formula::sqrt(formula::per_column(norms))));
+  const auto tracked = x.sink.gradient;
+  ctx.record(y, {tracked},
+             [kept = std::move(x.forward), y = y.matrix(), dx = std::move(x.sink)](auto& back, auto dy) mutable {
+               auto by_row = detail::bind_per_row(back, dy, kept.extents);
+               const auto length = formula::per_row(y.data());
+               dx.give(back, by_row.then(kept.value * where(length > 0, by_row.value / length, 0)));
+             });
+  return y;
+}
+
+}  // namespace lazy
 
 /// Sums over one axis, as `torch.sum(x, Axis)`.
 ///
@@ -21,11 +67,7 @@ template <std::size_t Axis, backend B, std::size_t Rank>
 tensor<B, Rank - 1> sum(pass<B> auto& ctx, const tensor<B, Rank>& x, double factor = 1) {
   using T = typename B::scalar;
   if constexpr (Axis + 1 == Rank) {
-    auto y = ctx.sum_rows(x.shape(), factor * each(x));
-    ctx.record(y, {x.gradient}, [factor, dx = x.gradient](auto& back, auto dy) {
-      back.give(dx, factor * formula::per_row(back.reshaped(dy, shape{dy.size()}).data()));
-    });
-    return y;
+    return lazy::sum(ctx, x, factor);
   } else {
     const index_t group = x.extent(Axis);
     const shape summed{x.shape().span(0, Axis), x.shape().span(Axis + 1, Rank)};
@@ -48,12 +90,7 @@ tensor<B, Rank - 1> sum(pass<B> auto& ctx, const tensor<B, Rank>& x, double fact
 template <differentiable F, backend B, std::size_t Rank>
   requires(Rank > 0)
 tensor<B, Rank - 1> sum_of(pass<B> auto& ctx, F function, const tensor<B, Rank>& x) {
-  auto y = ctx.sum_rows(x.shape(), function.value(each(x)));
-  ctx.record(y, {x.gradient}, [function, x](auto& back, auto dy) {
-    const auto by_row = back.reshaped(dy, shape{dy.size()});
-    back.give(x.gradient, function.chain(each(x), formula::per_row(by_row.data())));
-  });
-  return y;
+  return lazy::sum(ctx, lazy::map(ctx, function, x));
 }
 
 /// Averages over one axis, as `torch.mean(x, Axis)`.
@@ -88,13 +125,7 @@ tensor<B, 0> mean_all(pass<B> auto& ctx, const tensor<B, Rank>& x) {
 template <backend B, std::size_t Rank>
   requires(Rank > 0)
 tensor<B, Rank - 1> norm(pass<B> auto& ctx, const tensor<B, Rank>& x) {
-  const auto squares = ctx.sum_rows(x.shape(), formula::square(each(x)));
-  auto y = ctx.evaluate_over(squares, formula::sqrt(each(squares)));
-  ctx.record(y, {x.gradient}, [x, y = y.matrix()](auto& back, auto dy) {
-    const auto ratio = back.evaluate(y.shape(), where(each(y) > 0, each(dy) / each(y), 0));
-    back.give(x.gradient, each(x) * formula::per_row(ratio.data()));
-  });
-  return y;
+  return lazy::norm(ctx, x);
 }
 
 /// Scales each row to unit length, `x / max(norm(x), 1e-12)`, as `F.normalize(x, dim=-1)`.
@@ -104,13 +135,18 @@ template <backend B, std::size_t Rank>
   requires(Rank > 0)
 tensor<B, Rank> normalise(pass<B> auto& ctx, const tensor<B, Rank>& x) {
   constexpr double shortest = 1e-12;
-  const auto lengths = norm(ctx, x.detached());
+  const auto lengths = ctx.empty(shape{x.rows()});
   const auto length = formula::per_row(lengths.data());
-  auto y = ctx.evaluate(x.shape(), each(x) / at_least(length, shortest));
+  auto y = ctx.empty(x.shape());
+  by_rows(ctx.device(), x.rows(), x.cols(), sum_into(lengths.writable().data, formula::square(each(x))),
+          update(lengths.writable().data, formula::sqrt(formula::per_column(lengths.data()))),
+          write(y.writable(), each(x) / at_least(length, shortest)));
   ctx.record(y, {x.gradient}, [y = y.matrix(), lengths, length, dx = x.gradient](auto& back, auto dy) {
-    const auto along = back.sum_rows(y.shape(), each(dy) * each(y));
+    const auto along = back.empty(lengths.shape());
     const auto radial = where(length < shortest, 0, each(y) * formula::per_row(along.data()));
-    back.give(dx, (each(dy) - radial) / at_least(length, shortest));
+    const auto [sum, accumulate] = back.grad_buffer(dx, dy);
+    by_rows(back.device(), y.rows(), y.cols(), sum_into(along.writable().data, each(dy) * each(y)),
+            write(sum, (each(dy) - radial) / at_least(length, shortest), accumulate));
   });
   return y;
 }
@@ -121,19 +157,10 @@ tensor<B, Rank> normalise(pass<B> auto& ctx, const tensor<B, Rank>& x) {
 template <backend B, std::size_t Rank>
   requires(Rank > 0)
 tensor<B, Rank> softmax(pass<B> auto& ctx, const tensor<B, Rank>& x) {
-  using formula::per_row;
   auto y = ctx.empty(x.shape());
-  const auto largest = ctx.empty(shape{x.rows()});
-  const auto sums = ctx.empty(largest.shape());
-  by_rows(ctx.device(), x.rows(), x.cols(), max_into(largest.writable().data, each(x)),
-          sum_into(sums.writable().data,
-                   storing(y.writable(), formula::exp_nonpositive(each(x) - per_row(largest.data())))),
-          update(sums.writable().data, 1 / formula::per_column(sums.data())),
-          write(y.writable(), each(y) * per_row(sums.data())));
+  detail::softmax_rows(ctx, each(x), y.writable());
   ctx.record(y, {x.gradient}, [y = y.matrix(), dx = x.gradient](auto& back, auto dy) {
-    const auto expected = back.empty(shape{y.rows()});
-    by_rows(back.device(), y.rows(), y.cols(), sum_into(expected.writable().data, each(dy) * each(y)),
-            write(dy.writable(), each(y) * (each(dy) - per_row(expected.data()))));
+    detail::softmax_backward(back, y.values(), dy.values(), dy.writable());
     back.give(dx, dy);
   });
   return y;

@@ -40,14 +40,20 @@ struct global_local_attention {
   /// Maps `x[..., time, width]` to the same shape.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+    return ops::lazy::evaluate(ctx, defer(ctx, ops::lazy::as_factor(ctx, x)));
+  }
+
+  /// The lazy form of the call operator; see `ops::lazy`.
+  template <pass<B> C, std::size_t Rank, gemm_element<B> Element>
+  auto defer(C& ctx, const tensor<B, Rank, Element>& x) const {
     const auto in = ctx.use(to_qkv.weight);
     const auto out = ctx.use(to_out.weight);
     const index_t width = in.rows();
     // The rows of `out` go head by head: those for its softmax attention, then those for its local attention.
-    const auto out_rows = [&](index_t half) {
+    const auto out_rows = [&](index_t part) {
       const index_t per_head = width / heads * width;
       return ops::reshape(
-          ctx, ops::slice<1>(ctx, ops::reshape(ctx, out, shape{heads, 2 * per_head}), half * per_head, per_head),
+          ctx, ops::slice<1>(ctx, ops::reshape(ctx, out, shape{heads, 2 * per_head}), part * per_head, per_head),
           shape{width, width});
     };
     const auto qkv = ctx.cached({in}, [&] { return ops::slice<1>(ctx, in, 0, 3 * width); });
@@ -58,15 +64,15 @@ struct global_local_attention {
     auto [by_content, by_distance] = ops::abreast(
         ctx,
         [&] {
-          return ops::linear(ctx, ops::attention(ctx, ops::linear(ctx, x, qkv), heads, local.window()), global_out,
-                             ctx.use(to_out.bias));
+          return ops::lazy::linear(ctx, ops::attention(ctx, ops::linear(ctx, x, qkv), heads, local.window()),
+                                   global_out, ctx.use(to_out.bias));
         },
         // Local attention treats every channel alike, so it commutes with `to_out`. Its two projections can
         // therefore both come first, and fold into one.
         [&] {
           return local(ctx, nn::detail::linear_twice(ctx, x, {in, out}, to_local, local_out));
         });
-    return ops::add(ctx, std::move(by_content), by_distance);
+    return ops::lazy::store_gradient(ctx, ops::lazy::add(ctx, std::move(by_distance), std::move(by_content)));
   }
 
   /// Lists the parameters; see `nn::module_of`.
@@ -105,8 +111,8 @@ struct global_local_layer {
   /// Maps `x[..., time, width]` to the same shape.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, tensor<B, Rank> x) const {
-    x = ops::residual(ctx, x, [&] { return drop(ctx, attend(ctx, attention_norm(ctx, x))); });
-    return ops::add(ctx, drop(ctx, feed(ctx, feed_norm(ctx, x))), x);
+    x = ops::residual(ctx, x, [&] { return drop.defer(ctx, attend.defer(ctx, attention_norm.as_factor(ctx, x))); });
+    return ops::residual(ctx, x, [&] { return drop.defer(ctx, feed.defer(ctx, feed_norm.as_factor(ctx, x))); });
   }
 
   /// Lists the parameters; see `nn::module_of`.

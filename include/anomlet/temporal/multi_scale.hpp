@@ -17,7 +17,8 @@ namespace anomlet::temporal {
 ///   return the window that is left for the branches. A block that reads later steps needs it to be scored step by
 ///   step.
 /// - For the local branch, `branches(ctx, x)`, which gives the output as a `std::array` of its parts, and so saves a
-/// copy.
+///   copy.
+/// - Those of `nn::deferring`, with which it fuses with its neighbours.
 ///
 /// `pyramid`, `attention` and `pointwise` model it as branches, and `concatenated` and `convolved` as fusions.
 template <class P, class B>
@@ -47,7 +48,14 @@ struct attention {
     block(nn::initialiser& init, index_t in, index_t out)
         : reduce(init, in, out, nn::with_bias::no), attend(init, out) {}
     /// Maps `x[..., time, in]` to `[..., time, out]`.
-    auto operator()(pass<B> auto& ctx, const auto& x) const { return attend(ctx, reduce(ctx, x)); }
+    auto operator()(pass<B> auto& ctx, const auto& x) const { return ops::lazy::evaluate(ctx, defer(ctx, x)); }
+    /// The lazy form of the call operator; see `ops::lazy`.
+    template <pass<B> C, ops::lazy::operand X>
+    auto defer(C& ctx, X x) const {
+      return attend.defer(ctx, reduce.defer(ctx, std::move(x)));
+    }
+    /// Says that the block is `nn::deferring`.
+    using deferring_type = block;
     /// Limits the steps that each step attends to.
     void limit_look_ahead(ops::window reach) { attend.reach = reach; }
     /// Lists the parameters; see `nn::module_of`.
@@ -97,6 +105,8 @@ struct convolved {
                                                              nn::batch_norm<B>(out)} {}
     /// Takes one step of look-ahead from `reach`, or turns causal if there is none. Returns what is left.
     ops::window limit_look_ahead(ops::window reach) { return this->layer.limit_look_ahead(reach); }
+    /// Says that the block is `nn::deferring`.
+    using deferring_type = block;
   };
 };
 
@@ -138,8 +148,17 @@ struct multi_scale {
   template <std::size_t Rank>
     requires(Rank >= 2)
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    return ops::residual(ctx, x, [&] { return fuse(ctx, join(ctx, x)); });
+    return ops::lazy::evaluate(ctx, defer(ctx, x));
   }
+
+  /// The lazy form of the call operator; see `ops::lazy`.
+  template <pass<B> C, ops::lazy::operand X>
+  auto defer(C& ctx, X input) const {
+    const auto x = ops::lazy::evaluate(ctx, std::move(input));
+    return ops::lazy::residual(ctx, x, [&] { return nn::defer(ctx, fuse, join(ctx, x)); });
+  }
+  /// Says that the block is `nn::deferring`.
+  using deferring_type = multi_scale;
 
   /// Lists the parameters; see `nn::module_of`.
   void visit(auto member) {
@@ -153,19 +172,21 @@ struct multi_scale {
   static index_t local_width(index_t width) { return joined_width(width) / 4 * 3; }
 
   /// Both branches side by side.
-  template <std::size_t Rank>
-  tensor<B, Rank> join(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+  template <pass<B> C, std::size_t Rank>
+  auto join(C& ctx, const tensor<B, Rank>& x) const {
     const auto parts = [&] {
-      if constexpr (requires { local.branches(ctx, x); }) {
+      if constexpr (std::same_as<Local, pyramid>) {
+        return local.defer_branches(ctx, x);
+      } else if constexpr (requires { local.branches(ctx, x); }) {
         return local.branches(ctx, x);
       } else {
-        return std::array{local(ctx, x)};
+        return std::array{nn::defer(ctx, local, x)};
       }
     };
-    const auto both = ops::abreast(ctx, parts, [&] { return global(ctx, x); });
+    auto both = ops::abreast(ctx, parts, [&] { return nn::defer(ctx, global, x); });
     return std::apply(
-        [&](const auto&... levels) {
-          return ops::concatenate(ctx, std::array{levels..., std::get<1>(both)});
+        [&](auto&... levels) {
+          return ops::lazy::concatenate(ctx, std::move(levels)..., std::move(std::get<1>(both)));
         },
         std::get<0>(both));
   }

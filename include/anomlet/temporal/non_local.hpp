@@ -71,15 +71,28 @@ struct non_local {
   template <std::size_t Rank>
     requires(Rank >= 2)
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    return ops::residual(ctx, x, [&] {
-      const auto q = query(ctx, x);
-      const auto k = key(ctx, x);
-      const auto v = value(ctx, x);
-      return project(ctx, reach.limited() ? ops::linear_attention(ctx, ops::concatenate(ctx, std::array{q, k, v}),
-                                                                  reach, scale(reach.behind + 1 + reach.ahead))
-                                          : attend_to_all(ctx, q, k, v));
+    return ops::lazy::evaluate(ctx, defer(ctx, x));
+  }
+
+  /// The lazy form of the call operator; see `ops::lazy`.
+  template <pass<B> C, ops::lazy::operand X>
+  auto defer(C& ctx, X input) const {
+    const auto x = ops::lazy::evaluate(ctx, std::move(input));
+    return ops::lazy::residual(ctx, x, [&] {
+      const auto factors = ops::lazy::as_factor(ctx, x);
+      const auto apply = [&](const pointwise& layer) {
+        return ops::linear(ctx, factors, ctx.use(layer.weight), ctx.use(layer.bias));
+      };
+      const auto q = apply(query);
+      const auto k = apply(key);
+      const auto v = apply(value);
+      return project.defer(ctx, reach.limited() ? ops::linear_attention(ctx, ops::concatenate(ctx, std::array{q, k, v}),
+                                                                        reach, scale(reach.behind + 1 + reach.ahead))
+                                                : attend_to_all(ctx, q, k, v));
     });
   }
+  /// Says that the block is `nn::deferring`.
+  using deferring_type = non_local;
 
   /// Lists the parameters; see `nn::module_of`.
   void visit(auto member) {

@@ -34,7 +34,14 @@ struct dilated_pyramid {
   /// Maps `x[..., time, in]` to each level's `[..., time, width]`, for a caller that concatenates them with more.
   template <std::size_t Rank>
   std::array<tensor<B, Rank>, level_count> branches(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    const auto path_of = [&](const level& one) { return [&ctx, &x, &one] { return one(ctx, x); }; };
+    return std::apply([&](auto... parts) { return std::array{ops::lazy::evaluate(ctx, std::move(parts))...}; },
+                      defer_branches(ctx, x));
+  }
+
+  /// The lazy form of `branches`; see `ops::lazy`.
+  template <pass<B> C, std::size_t Rank>
+  auto defer_branches(C& ctx, const tensor<B, Rank>& x) const {
+    const auto path_of = [&](const level& one) { return [&ctx, &x, &one] { return one.defer(ctx, x); }; };
     const auto together = [&](const auto&... each) { return ops::abreast(ctx, path_of(each)...); };
     return std::apply([](auto... outputs) { return std::array{std::move(outputs)...}; }, std::apply(together, levels));
   }
@@ -42,7 +49,8 @@ struct dilated_pyramid {
   /// Maps `x[..., time, in]` to `[..., time, level_count * width]`.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
-    return ops::concatenate(ctx, branches(ctx, x));
+    const auto join = [&](auto... parts) { return ops::lazy::concatenate(ctx, std::move(parts)...); };
+    return ops::lazy::evaluate(ctx, std::apply(join, defer_branches(ctx, x)));
   }
 
   /// Lists the levels as "0", "1" and so on; see `nn::module_of`.

@@ -2,6 +2,7 @@
 
 #include <anomlet/autograd/tensor.hpp>
 #include <new>
+#include <optional>
 
 namespace anomlet::detail {
 
@@ -11,6 +12,13 @@ struct gradient_slot {
   shape<2> extents;
   tensor<B, 2> sum;    ///< Empty until something is added to it.
   bool spent = false;  ///< The backward function that takes this gradient has already had its turn.
+
+  // The gradient of a reshape or a slice goes straight to that of the tensor whose memory it shares.
+  gradient_slot* base = nullptr;
+  std::optional<std::array<index_t, 2>> corner{};  ///< Of a slice: its first row and column in `base`.
+
+  /// The slot at the end of the chain of bases.
+  [[nodiscard]] const gradient_slot* root() const { return base ? base->root() : this; }
 };
 
 /// The operations of one training step, in the order they ran. Their backward functions are stored in pages that the

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <anomlet/autograd/custom_op.hpp>
+#include <anomlet/ops/detail/bound_formula.hpp>
 #include <anomlet/ops/detail/winograd.hpp>
 
 namespace anomlet::ops::detail {
@@ -10,10 +11,10 @@ namespace anomlet::ops::detail {
 template <backend B, std::size_t M>
 struct tiled_convolution {
   using T = typename B::scalar;
+  using factor = factor_t<B>;
   using transforms = winograd::fixed_transforms<B, M>;
   static constexpr index_t points = M + 2;
   static constexpr index_t band_width = B::tuning.band_width;
-  static constexpr index_t padding = 16;  // keeps rows that are read together off the same cache sets
 
   winograd::tiling tiles;
   index_t sequences;
@@ -47,7 +48,7 @@ struct tiled_convolution {
         const index_t width = std::min(band_width, x.cols - first);
         const auto inputs =
             spread(ctx, transform_input, {x.column_range(first, width), tiles, first_tile, lead}, count);
-        const auto products = ctx.empty(shape{points * width, dy.cols}, padding);
+        const auto products = empty_planes<T>(ctx, width, dy.cols);
         ctx.device().gemm({.m = width, .n = dy.cols, .k = count, .batch = points},
                           inputs.values().stack(count).transpose(), errors.values().stack(count),
                           products.writable().stack(width));
@@ -56,6 +57,21 @@ struct tiled_convolution {
                                    accumulate || first_tile > 0);
       }
     });
+  }
+
+  /// An unset matrix of [rows, cols] for each point, stacked.
+  template <class Element>
+  static tensor<B, 2, Element> empty_planes(workspace<B>& ctx, index_t rows, index_t cols) {
+    const index_t alignment = std::same_as<Element, T> ? 0 : round_up(cols, 8) - cols;
+    // The padding keeps rows that are read together off the same cache sets.
+    return ctx.template empty<Element>(shape{points * rows, cols}, alignment + 16);
+  }
+
+  /// Applies the filter transform to three taps of `rows` rows each, and returns one matrix for each point, stacked.
+  static tensor<B, 2, factor> transformed(workspace<B>& ctx, winograd::planes<const T> taps, index_t rows) {
+    auto to = empty_planes<factor>(ctx, rows, taps.matrix.cols);
+    transforms::filter(ctx.device(), rows, taps, winograd::planes<factor>{to.writable(), points});
+    return to;
   }
 
  private:
@@ -71,22 +87,15 @@ struct tiled_convolution {
     for (index_t first = 0; first < total; first += run_length) body(first, std::min(run_length, total - first));
   }
 
-  static void transform_input(B& device, index_t count, winograd::timeline<const T> from, winograd::planes<T> to) {
+  static void transform_input(B& device, index_t count, winograd::timeline<const T> from, winograd::planes<factor> to) {
     winograd::apply<winograd::input_transform<M>>(device, count, from, to);
   }
 
   /// Applies a transform to `count` tiles, and returns one matrix for each point, stacked.
-  static tensor<B, 2> spread(workspace<B>& ctx, decltype(&transform_input) transform, winograd::timeline<const T> from,
-                             index_t count) {
-    auto to = ctx.empty(shape{points * count, from.matrix.cols}, padding);
-    transform(ctx.device(), count, from, winograd::planes<T>{to.writable(), points});
-    return to;
-  }
-
-  /// Applies the filter transform to three taps of `rows` rows each, and returns one matrix for each point, stacked.
-  static tensor<B, 2> transformed(workspace<B>& ctx, winograd::planes<const T> taps, index_t rows) {
-    auto to = ctx.empty(shape{points * rows, taps.matrix.cols}, padding);
-    transforms::filter(ctx.device(), rows, taps, winograd::planes<T>{to.writable(), points});
+  static tensor<B, 2, factor> spread(workspace<B>& ctx, decltype(&transform_input) transform,
+                                     winograd::timeline<const T> from, index_t count) {
+    auto to = empty_planes<factor>(ctx, count, from.matrix.cols);
+    transform(ctx.device(), count, from, winograd::planes<factor>{to.writable(), points});
     return to;
   }
 
@@ -100,7 +109,7 @@ struct tiled_convolution {
       const auto inputs = spread(ctx, transform_input, {x, tiles, first_tile, early}, count);
       for (index_t first = 0; first < y.cols; first += band) {
         const index_t width = std::min(band, y.cols - first);
-        const auto products = ctx.empty(shape{points * count, width}, padding);
+        const auto products = empty_planes<T>(ctx, count, width);
         multiply(gemm_shape{.m = count, .n = width, .k = x.cols, .batch = points}, inputs.values().stack(count), first,
                  products.writable().stack(count));
         const planes<const T> from{products.values(), points};
@@ -112,6 +121,17 @@ struct tiled_convolution {
         }
       }
     });
+  }
+};
+
+/// The formula that repeats a bias down the rows, or is 0 if there is none.
+template <class T>
+struct optional_bias : formula::node {
+  const T* data;
+  [[nodiscard]] optional_bias from(index_t first) const { return {{}, data ? data + first : nullptr}; }
+  template <class At>
+  ANOMLET_KERNEL auto operator()(const At& at) const {
+    return data ? at.load(data) : typename At::value(T{0});
   }
 };
 

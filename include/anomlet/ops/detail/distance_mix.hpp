@@ -16,11 +16,12 @@ struct inverse_weight_sums {
   distance_profile<T> profile;
   window reach;
   index_t length;
-  ANOMLET_KERNEL void operator()(const auto& at) const {
+  ANOMLET_KERNEL void operator()(const auto& at) const { out[at.row] = of(at.row); }
+  [[nodiscard]] constexpr T of(index_t time) const {
     const auto side = [&](index_t room, index_t limit) {
       return profile.cumulative[std::min(std::min(room, limit), index_t{profile.radius})];
     };
-    out[at.row] = 1 / (profile.weights[0] + side(at.row, reach.behind) + side(length - 1 - at.row, reach.ahead));
+    return 1 / (profile.weights[0] + side(time, reach.behind) + side(length - 1 - time, reach.ahead));
   }
 };
 

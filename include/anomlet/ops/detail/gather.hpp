@@ -112,6 +112,44 @@ struct bag_picks {
   [[nodiscard]] constexpr index_t picked_row(index_t sequence, index_t j) const { return sequence * picked_pitch + j; }
 };
 
+/// The arguments of the kernels that average the rows picked from each sequence. A position is a sequence.
+struct counted_picks {
+  bag_picks index;
+  const position_t* counts;
+  template <class T>
+  [[nodiscard]] constexpr T divisor(index_t sequence) const {
+    const index_t count = counts ? counts[sequence / index.groups] : index.picks.cols;
+    return static_cast<T>(count > 1 ? count : 1);
+  }
+};
+
+template <class T>
+struct average_picks : counted_picks {
+  view<const T> table;
+  view<T> means;
+  template <class At>
+  ANOMLET_KERNEL void operator()(const At& at) const {
+    typename At::value sum = T{0};
+    for (index_t j = 0; index.has(at.row, j); ++j) sum = sum + load_or_zero(at, table, index.table_row(at.row, j));
+    at.store(means[at.row], sum / typename At::value(divisor<T>(at.row)));
+  }
+};
+
+/// The adjoint of `average_picks`.
+template <class T>
+struct share_among_picks : counted_picks {
+  view<T> table;
+  view<const T> means;
+  template <class At>
+  ANOMLET_KERNEL void operator()(const At& at) const {
+    const auto share = at.load(means[at.row]) / typename At::value(divisor<T>(at.row));
+    for (index_t j = 0; index.has(at.row, j); ++j) {
+      const index_t row = index.table_row(at.row, j);
+      if (row >= 0) at.store(table[row], at.load(table[row]) + share);
+    }
+  }
+};
+
 /// A matrix as a table whose rows are single values. Element (i, j) becomes row `i * stride + j`.
 template <class T>
 constexpr view<T> as_column(view<T> matrix) {
@@ -140,10 +178,10 @@ struct gather_values {
   }
 };
 
-/// `scatter_add` for a table of single values.
-template <class T>
-struct scatter_add_values {
-  scatter_add<T, bag_picks> kernel;
+/// Runs a kernel over matrices of one column, a value at a time.
+template <class T, class Kernel>
+struct by_value {
+  Kernel kernel;
   ANOMLET_KERNEL void operator()(const auto& at) const { kernel(value_cursor<T>{at.row}); }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/autograd/custom_op.hpp>
+#include <anomlet/ops/lazy.hpp>
 
 namespace anomlet::ops::detail {
 
@@ -20,11 +20,14 @@ struct stacking {
 /// A differentiable batched product. `in_a`, `in_b` and `in_y` locate the matrices within the operands and within the
 /// result, whose shape is `extents`.
 template <backend B, std::size_t Rank>
-tensor<B, Rank> multiply_stacks(pass<B> auto& ctx, const gemm_shape& sizes, const tensor<B, Rank>& a, stacking in_a,
-                                const tensor<B, Rank>& b, stacking in_b, shape<Rank> extents, stacking in_y) {
+tensor<B, Rank> multiply_stacks(pass<B> auto& ctx, const gemm_shape& sizes, const tensor<B, Rank>& left, stacking in_a,
+                                const tensor<B, Rank>& right, stacking in_b, shape<Rank> extents, stacking in_y) {
   auto y = ctx.empty(extents);
+  const auto a = lazy::as_factor(ctx, left);
+  const auto b = lazy::as_factor(ctx, right);
   ctx.device().gemm(sizes, in_a(a.values()), in_b(b.values()), in_y(y.writable()));
-  ctx.record(y, {a.gradient, b.gradient}, [=](auto& back, auto dy) {
+  ctx.record(y, {a.gradient, b.gradient}, [=](auto& back, const auto& gradient) {
+    const auto dy = lazy::as_factor(back, gradient);
     // Adds p q to the gradient of a factor; one that is stored transposed gets q' p'.
     const auto add_product = [&](grad_ref<B> to, stacking within, auto p, auto q, index_t rows, index_t cols,
                                  index_t depth) {

@@ -99,18 +99,9 @@ class train_step final : public trainer {
   /// Also leaves the total and each term in `results_`.
   tensor<B, 0> loss() {
     const losses::terms<B> terms = net_->loss(ctx_, mil::batch<B>{loader_.batch(ctx_), {half_, half_}});
-    tensor<B, 0> total = terms.total(ctx_);
-    float* next = results_.data();
-    const auto keep = [&](const tensor<B, 0>& value, double weight) {
-      assign(ctx_.device(), {next++, 1, 1, 1}, weight * each(value));
-    };
-    keep(total, 1);
     report_.terms.clear();
-    for (const losses::term<B>& part : terms) {
-      keep(part.value, part.weight);
-      report_.terms.emplace_back(part.name, 0);
-    }
-    return total;
+    for (const losses::term<B>& part : terms) report_.terms.emplace_back(part.name, 0);
+    return terms.total(ctx_, results_.data());
   }
 
   /// A step's one wait for the device.
