@@ -42,9 +42,8 @@ cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t on) {
   return runtime_call(__func__, [&] {
     event& recorded = find_event(handle);
     stream& source = find_stream(on);
-    if (recorded.gpu != source.gpu) {
-      refuse(cudaErrorInvalidResourceHandle, fault_kind::wrong_gpu, "the event and the stream are of different GPUs");
-    }
+    // Not a fault: before CUDA 12.8, this error is how the runtime tells a stream's GPU.
+    if (recorded.gpu != source.gpu) throw cudaErrorInvalidResourceHandle;
     order_with_legacy(source);
     recorded = {recorded.gpu, source.clock, source.capturing};
   });
