@@ -60,7 +60,8 @@ TEST_F(cuda_copies, an_upload_never_waits_and_a_strided_read_is_one_copy) {
   inference<B> ctx{B(stream)};
   const inference<B> other;
   const floats values{1, 2, 3, 4, 5, 6};
-  tensor<B, 2> x = ctx.upload(values, shape{3, 2});
+  static_cast<void>(ctx.upload(values, shape{3, 2}));  // the first allocates
+  tensor<B, 2> x;
 
   const auto uploading = count([&] { x = ctx.upload(values, shape{3, 2}); });
   EXPECT_EQ(uploading.uploads, 1);

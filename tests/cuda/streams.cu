@@ -64,13 +64,28 @@ TEST_F(cuda_streams, a_result_is_read_from_the_stream_that_computed_it) {
   EXPECT_EQ(ops::scale(own, shared.upload(floats{1, 2}, shape{2}), 2).read(), (floats{2, 4}));
 }
 
-TEST_F(cuda_streams, a_fork_has_its_own_stream_which_other_devices_do_not_wait_for) {
+TEST_F(cuda_streams, an_upload_does_not_overwrite_what_another_stream_still_reads) {
+  const callers_stream stream;
+  inference<B> shared;
+  inference<B> own{B(stream)};
+  const auto first = copy_of(shared, own.upload(floats{1}, shape{1, 1}));
+  const auto second = own.upload(floats{2}, shape{1, 1});  // in the memory that the first gave back
+  EXPECT_EQ(second.item(), 2);
+  EXPECT_EQ(first.item(), 1);
+}
+
+TEST_F(cuda_streams, no_upload_or_read_waits_for_a_fork) {
+  gpu_simulator::take_counts();  // only the simulator is sure to leave work undone until it is waited for
   inference<B> shared;
   inference<B> forked(fork_device(shared.device()));
-  EXPECT_NE(forked.device().stream(), shared.device().stream());
+  const buffer<B::staging, float> result(1);
+  *result.data() = 0;
   const auto pending = forked.evaluate(shape{1}, 1);
+  download_async(forked.device(), result.data(), pending.data(), sizeof(float));
   EXPECT_EQ(shared.upload(floats{2}, shape{1}).item(), 2);
-  EXPECT_EQ(count([&] { EXPECT_EQ(pending.item(), 1); }).stream_waits, 1);
+  EXPECT_EQ(*result.data(), 0);
+  synchronize(forked.device());
+  EXPECT_EQ(*result.data(), 1);
 }
 
 }  // namespace test::streams_test

@@ -40,7 +40,8 @@ namespace anomlet {
 ///
 /// **Graphs.** Nothing calls `cudaDeviceSynchronize`, so one thread may work while another captures a graph, in any
 /// mode. `record` captures a private stream, or yours if the device has it. A recorded step may allocate, but not free
-/// memory, upload a tensor or wait. Freeing memory, as destroying a context or a model does, waits for the whole GPU.
+/// memory, upload a tensor or wait. Capture the shared stream yourself only while no other thread uses it. Freeing
+/// memory, as destroying a context or a model does, waits for the whole GPU.
 ///
 /// **Several GPUs.** A device keeps to the GPU that was current when it was made, or to its stream's. Its work and its
 /// tensors go there from any thread, whose current GPU is left as it was. A `buffer` or a `parameter`, and so a model
