@@ -1,5 +1,5 @@
 // Counts what the papers' models ask of a GPU in one training step, and to score 32 snippets. It runs on the simulator.
-// gpu_counts_PRECISION [--list] [--check] [rtfm|urdmu]
+// simulate_counts_PRECISION [--list] [--check] [rtfm|urdmu]
 //   --list   prints each launch, in order
 //   --check  fails if a training step is over its limits, which are set for tf32
 #include <anomlet/backend/cuda.hpp>

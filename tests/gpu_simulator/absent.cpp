@@ -1,4 +1,4 @@
-// simulator.hpp for tests that are linked to the real libraries: each function skips the rest of the test.
+// simulator.hpp for tests that are linked to the real libraries. What needs the simulator skips the rest of a test.
 #include <gtest/gtest.h>
 
 #include "gpu_simulator/simulator.hpp"
@@ -19,5 +19,6 @@ std::vector<fault> take_faults() { skip_test(); }
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the simulator's own definition keeps it
 void set_heuristic(std::function<heuristic_answer(const product_query&)>) { skip_test(); }
 void set_free_memory(std::size_t) { skip_test(); }
+void poison(void*, std::size_t, CUstream_st*) {}
 
 }  // namespace gpu_simulator

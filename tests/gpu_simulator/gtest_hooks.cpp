@@ -7,8 +7,11 @@ namespace gpu_simulator {
 namespace {
 
 class fault_check : public testing::EmptyTestEventListener {
-  void OnTestEnd(const testing::TestInfo&) override {
-    for (const fault& found : take_faults()) ADD_FAILURE() << "GPU simulator: " << found.message;
+  void OnTestEnd(const testing::TestInfo& test) override {
+    for (const fault& found : take_faults()) {
+      ADD_FAILURE_AT(test.file(), test.line())
+          << test.test_suite_name() << '.' << test.name() << " on the GPU simulator: " << found.message;
+    }
     the<state>().chosen = {};
   }
 };

@@ -6,11 +6,13 @@
 #include <string>
 #include <vector>
 
+struct CUstream_st;  // NOLINT(readability-identifier-naming): CUDA's name
+
 /// Two simulated GPUs, linked in place of libcudart and cuBLASLt. They interpret the PTX that nvcc put in the program.
 ///
 /// Queued work runs as late as CUDA allows: when the host waits for it. Memory that was never written reads as NaN.
-/// A fault that no test takes fails the run. Where a test is linked to the real libraries, its first call of one of
-/// these functions skips the rest of it.
+/// A fault that no test takes fails the run. Where a test is linked to the real libraries, its first call that needs
+/// the simulator skips the rest of it.
 namespace gpu_simulator {
 
 /// What the program has asked for. Work counts when it is queued, and a graph's work at each launch of the graph.
@@ -92,6 +94,9 @@ void set_heuristic(std::function<heuristic_answer(const product_query&)> answer)
 
 /// Gives each GPU this many more bytes than it has in use, until the test ends.
 void set_free_memory(std::size_t bytes);
+
+/// Queues work that makes some device memory NaN again. It is left out of the counts, and on a real GPU does nothing.
+void poison(void* memory, std::size_t bytes, CUstream_st* on);
 
 /// The kernels in the program that have not run, by their short names.
 std::vector<std::string> kernels_never_run();

@@ -2,7 +2,7 @@
 
 // The *_backend_test.cpp files are compiled once for each back end, which the build names in ANOMLET_TEST_BACKEND.
 #if defined(__CUDACC__)
-#include <anomlet/backend/cuda.hpp>
+#include "support/poisoning_cuda.hpp"
 #elif defined(ANOMLET_TEST_CHECKING)
 #include "support/checking_backend.hpp"
 #else
@@ -17,14 +17,12 @@ namespace test {
 
 // clang-format off
 #if defined(__CUDACC__)
-using cuda_float32 = anomlet::cuda<anomlet::precision::float32>;
-using cuda_tf32 = anomlet::cuda<anomlet::precision::tf32>;
-using cuda_bfloat16 = anomlet::cuda<anomlet::precision::bfloat16>;
+using cuda_float32 = poisoning_cuda<anomlet::precision::float32>;
+using cuda_tf32 = anomlet::cuda<anomlet::precision::tf32>;  // as users have it; its kernels are float32's
+using cuda_bfloat16 = poisoning_cuda<anomlet::precision::bfloat16>;
 #elif defined(ANOMLET_TEST_CHECKING)
 using checking_double = checking<double, 1>;
 using checking_float32 = checking<float, 4>;
-using checking_tf32 = checking<float, 4, rounded<11>>;
-using checking_bfloat16 = checking<float, 4, rounded<8>>;
 #else
 using cpu_float32 = anomlet::cpu<float>;
 using cpu_double = anomlet::cpu<double>;

@@ -19,14 +19,14 @@ std::uint32_t alignment_of(std::uint64_t bits, std::uint32_t most) { return 1U <
 
 std::array<const matrix*, 4> matrices(const product& asked) { return {&asked.a, &asked.b, &asked.c, &asked.d}; }
 
-/// The alignment of every column of every matrix, given that of their first elements.
-std::uint32_t least_alignment(const product& asked, const blas_preference& promised) {
-  std::uint64_t bits = 0;
-  for (const std::uint32_t alignment : promised.alignment) bits |= alignment;
-  for (const matrix* each : matrices(asked)) {
-    bits |= (each->layout.leading | each->layout.batch_stride) * each->layout.element_bytes();
+/// For each matrix, the alignment of all its columns, given that of its first element.
+std::array<std::uint32_t, 4> column_alignments(const product& asked, const blas_preference& promised) {
+  std::array<std::uint32_t, 4> found{};
+  for (std::size_t i = 0; i < 4; ++i) {
+    const matrix_layout& layout = matrices(asked)[i]->layout;
+    found[i] = alignment_of((layout.leading | layout.batch_stride) * layout.element_bytes(), promised.alignment[i]);
   }
-  return alignment_of(bits, 256);
+  return found;
 }
 
 product describe(cublasLtHandle_t handle, cublasLtMatmulDesc_t options, cublasLtMatrixLayout_t a,
@@ -112,9 +112,9 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasLtHandle_t handle, cublasLtM
     const algorithm chosen{the<handles<blas_preference>>()[preference], alignment_of(asked.options.bias, 16),
                            asked.options.epilogue};
     if (const auto& decide = the<state>().chosen.heuristic) {
-      const heuristic_answer answer =
-          decide({asked.m(), asked.n(), asked.k(), asked.d.layout.batch, least_alignment(asked, chosen.promised),
-                  asked.options.epilogue, asked.a.layout.type == CUDA_R_16BF});
+      const heuristic_answer answer = decide({asked.m(), asked.n(), asked.k(), asked.d.layout.batch,
+                                              std::ranges::min(column_alignments(asked, chosen.promised)),
+                                              asked.options.epilogue, asked.a.layout.type == CUDA_R_16BF});
       if (answer == heuristic_answer::not_supported) throw CUBLAS_STATUS_NOT_SUPPORTED;
       if (answer == heuristic_answer::no_result) return;
     }
@@ -145,7 +145,9 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t opti
     if (given) std::memcpy(static_cast<void*>(&chosen), given, sizeof chosen);
     require_valid(chosen.bias_alignment != 0, "the algorithm is not one that the heuristic gave");
     check_pointers(asked, chosen, workspace_bytes);
-    asked.sums_backwards = least_alignment(asked, chosen.promised) < 16;
+    for (const std::uint32_t alignment : column_alignments(asked, chosen.promised)) {
+      asked.variant = 2 * asked.variant + (alignment < 16 ? 1 : 0);
+    }
 
     stream& target = find_stream(on);
     if (target.gpu != this_thread.gpu) {

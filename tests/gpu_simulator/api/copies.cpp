@@ -122,6 +122,12 @@ void copy(const rectangle& to, const rectangle& from, cudaMemcpyKind kind, strea
   if (blocks && (source || !to.is_on_device())) synchronise(on);
 }
 
+std::function<void()> filling(const rectangle& to, int value) {
+  return checked_move(to.bytes(), [=](race_detector* races) {
+    to.write(std::vector(to.bytes(), static_cast<std::uint8_t>(value)), races);
+  });
+}
+
 void fill(const rectangle& to, int value, stream& on) {
   if (to.bytes() == 0) return;
   const allocation* const target = check_side(to, on);
@@ -129,14 +135,19 @@ void fill(const rectangle& to, int value, stream& on) {
   if (to.is_on_device() && target->gpu != on.gpu) {
     refuse(cudaErrorInvalidValue, fault_kind::wrong_gpu, "the memory and the stream are of different GPUs");
   }
-  work job{"a fill", &counts::fills, checked_move(to.bytes(), [=](race_detector* races) {
-             to.write(std::vector(to.bytes(), static_cast<std::uint8_t>(value)), races);
-           })};
+  work job{"a fill", &counts::fills, filling(to, value)};
   add_sample(job, to.bytes());
   submit(on, job);
 }
 
 }  // namespace
+
+void poison(void* memory, std::size_t bytes, cudaStream_t on) {
+  if (bytes == 0) return;
+  runtime_call(__func__, [&] {
+    submit(find_stream(on), {"new memory", nullptr, filling({memory, bytes, bytes, 1}, 0xFF)});
+  });
+}
 
 extern "C" {
 

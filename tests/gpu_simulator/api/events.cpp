@@ -42,7 +42,7 @@ cudaError_t cudaEventRecord(cudaEvent_t handle, cudaStream_t on) {
   return runtime_call(__func__, [&] {
     event& recorded = find_event(handle);
     stream& source = find_stream(on);
-    // Not a fault: before CUDA 12.8, this error is how the runtime tells a stream's GPU.
+    // It is an error but no fault: before CUDA 12.8, this is how a program can find a stream's GPU.
     if (recorded.gpu != source.gpu) throw cudaErrorInvalidResourceHandle;
     order_with_legacy(source);
     recorded = {recorded.gpu, source.clock, source.capturing};

@@ -22,7 +22,7 @@ bool release_streams(const capture_point& origin) {
   return ends == origin.after;
 }
 
-void launch(executable_graph& runnable, stream& on) {
+void launch_graph(executable_graph& runnable, stream& on) {
   auto& queue = the<work_queue>();
   order_with_legacy(on);
   join(on.clock, runnable.last_launch);
@@ -118,7 +118,7 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t handle, cudaStream_t on) {
       refuse(cudaErrorInvalidValue, fault_kind::wrong_gpu, "the graph and the stream are of different GPUs");
     }
     ++the<state>().counted.graph_launches;
-    launch(runnable, target);
+    launch_graph(runnable, target);
   });
 }
 

@@ -11,6 +11,7 @@ namespace {
 struct kernel {
   loaded_module* source;
   const function_text* text;
+  std::string_view symbol;
   std::string name;
   bool is_from_library;  ///< CUB has kernels for every size of input and kind of GPU, so not all of them can run.
   std::optional<program> assembled{};
@@ -89,9 +90,14 @@ void launch(const void* handle, const configuration& asked, void** arguments) {
 std::vector<std::string> kernels_never_run() {
   const std::lock_guard held(the<state>().lock);
   the<work_queue>().finish_all();
+  // Each source file has its own copy of a kernel, and one that runs is enough.
+  std::set<std::string_view> seen;
+  for (const auto& [handle, each] : the<kernel_table>()) {
+    if (each.has_run || each.is_from_library) seen.insert(each.symbol);
+  }
   std::multiset<std::string> names;
   for (const auto& [handle, each] : the<kernel_table>()) {
-    if (!each.has_run && !each.is_from_library) names.insert(each.name);
+    if (seen.insert(each.symbol).second) names.insert(each.name);
   }
   return {names.begin(), names.end()};
 }
@@ -105,8 +111,8 @@ void* __cudaRegisterFatBinary(void* wrapper) {
 
 void __cudaRegisterFunction(loaded_module* source, const void* host_function, char*, const char* symbol) {
   const std::string name = demangle(symbol);
-  the<kernel_table>().try_emplace(
-      host_function, kernel{source, &source->text.functions.at(symbol), shorten(name), name.starts_with("cub::")});
+  the<kernel_table>().try_emplace(host_function, kernel{source, &source->text.functions.at(symbol), symbol,
+                                                        shorten(name), name.starts_with("cub::")});
 }
 
 void __cudaRegisterVar() {}
@@ -151,7 +157,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* found, const void* handle)
   return runtime_call(__func__, [&] {
     const kernel& asked = find_kernel(handle);
     *found = {};
-    found->ptxVersion = found->binaryVersion = 90;
+    found->ptxVersion = found->binaryVersion = asked.source->text.architecture;
     found->maxThreadsPerBlock = static_cast<int>(asked.text->max_threads);
     found->sharedSizeBytes = asked.assembled->shared_bytes;
   });

@@ -2,7 +2,7 @@
 
 namespace gpu_simulator {
 namespace {
-constexpr std::size_t alignment = 256;  // all that cudaMalloc promises
+constexpr std::size_t malloc_alignment = 256;  // all that cudaMalloc promises
 }
 
 allocation::allocation(memory_kind of_kind, int on_gpu, std::uint64_t first_address, std::size_t bytes)
@@ -26,7 +26,8 @@ void allocation::transfer(void* to, const void* from, std::size_t bytes) const {
 
 allocation& address_space::allocate(memory_kind kind, int gpu, std::size_t bytes) {
   auto made = std::make_unique<allocation>(kind, gpu, next_address_, bytes);
-  next_address_ += (2 * bytes / alignment + 256) * alignment;  // with a gap, so that an overrun meets no neighbour
+  next_address_ +=
+      (2 * bytes / malloc_alignment + 256) * malloc_alignment;  // with a gap, so that an overrun meets no neighbour
   if (kind == memory_kind::device) used_[gpu] += bytes;
   const std::uint64_t base = made->base;
   return *(allocations_[base] = std::move(made));

@@ -68,7 +68,7 @@ std::vector<float> multiply(const product& asked, const std::vector<float>& a, c
   std::vector<float> sums(m * n);
   for (int64_t col = 0; col < n; ++col) {
     for (int64_t step = 0; step < k; ++step) {
-      const int64_t term = asked.sums_backwards ? k - 1 - step : step;
+      const int64_t term = (step + asked.variant) % k;
       const float factor = b[term * n + col];
       for (int64_t row = 0; row < m; ++row) sums[col * m + row] += a[term * m + row] * factor;
     }
@@ -103,7 +103,7 @@ void run_entry(const product& asked, int64_t entry, race_detector& races) {
   }
 }
 
-sampled_launch describe(const product& asked) {
+sampled_launch as_sample(const product& asked) {
   const auto bytes = [](const matrix& all) {
     const matrix_layout& layout = all.layout;
     return static_cast<double>(layout.rows * layout.cols * layout.element_bytes() *
@@ -112,7 +112,7 @@ sampled_launch describe(const product& asked) {
   const int64_t batch = asked.d.layout.batch;
   return {.name = text("product ", "NT"[asked.options.transpose_a], "NT"[asked.options.transpose_b], " m ", asked.m(),
                        " n ", asked.n(), " k ", asked.k(), " batch ", batch, " epilogue ", asked.options.epilogue,
-                       asked.sums_backwards ? " unaligned" : ""),
+                       asked.variant != 0 ? " unaligned" : ""),
           .bytes = bytes(asked.a) + bytes(asked.b) + (asked.beta != 0 ? bytes(asked.c) : 0) + bytes(asked.d),
           .flop = 2 * static_cast<double>(asked.m() * asked.n() * asked.k() * batch)};
 }
@@ -120,7 +120,7 @@ sampled_launch describe(const product& asked) {
 }  // namespace
 
 void product::run() const {
-  if (the<state>().mode == execution::sampled) the<state>().samples.push_back(describe(*this));
+  if (the<state>().mode == execution::sampled) the<state>().samples.push_back(as_sample(*this));
   if (the<state>().mode != execution::checked) return;
   race_detector races;
   if (workspace != 0) {

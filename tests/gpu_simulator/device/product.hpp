@@ -41,7 +41,9 @@ struct product {
   matrix a, b, c, d;
   float alpha = 1, beta = 0;
   std::uint64_t workspace = 0;
-  bool sums_backwards = false;  ///< Real algorithms differ in their order of summing, and so in their last bits.
+  /// Has a bit for each matrix that is not aligned to 16 bytes. cuBLASLt has other kernels for those, which differ in
+  /// their last bits. Here, it is the term at which each sum starts.
+  int variant = 0;
 
   [[nodiscard]] std::int64_t m() const { return d.layout.rows; }
   [[nodiscard]] std::int64_t n() const { return d.layout.cols; }

@@ -4,7 +4,7 @@ namespace gpu_simulator {
 
 void work_queue::push(std::shared_ptr<const work> job, int gpu, timeline_id timeline, vector_clock& clock) {
   counts& counted = the<state>().counted;
-  ++(counted.*job->counter);
+  if (job->counter != nullptr) ++(counted.*job->counter);
   if (job->bytes_counter != nullptr) counted.*job->bytes_counter += job->bytes;
 
   // The log answers for finished operations, so clocks stay short however many streams there have been.

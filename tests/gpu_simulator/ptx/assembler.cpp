@@ -1,4 +1,6 @@
 // Turns a kernel's statements into a program: it places variables, resolves names and inlines calls.
+#include <set>
+
 #include "gpu_simulator/ptx/program.hpp"
 
 namespace gpu_simulator {
@@ -46,6 +48,7 @@ class assembler {
   /// The names and jumps of one copy of a function.
   struct frame {
     std::vector<scope> scopes;
+    std::set<std::string_view> register_stems{};  ///< A numbered register is made where it is first used.
     std::map<std::string_view, std::size_t> labels{};
     std::vector<std::pair<std::size_t, std::string_view>> jumps{};
   };
@@ -84,8 +87,8 @@ class assembler {
     if (const auto* special = std::ranges::find(special_registers, name); special != special_registers.end()) {
       return {static_cast<std::uint32_t>(special - special_registers.begin()), false};
     }
-    const bool is_numbered_register = name.starts_with('%') && std::isdigit(name.back()) != 0;
-    if (is_numbered_register || name == "_") return function.scopes.front()[name] = new_register();
+    const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+    if (function.register_stems.contains(stem) || name == "_") return function.scopes.front()[name] = new_register();
     const auto found = source_.text.variables.find(name);
     if (found != source_.text.variables.end()) return declare(found->second);
     return constant(name == "WARP_SZ" ? warp_size : parse_literal(name));
@@ -108,7 +111,10 @@ class assembler {
       if (next.is == statement::form::close_scope) current.scopes.pop_back();
       if (next.is == statement::form::label) current.labels[next.name] = made.code.size();
       if (next.is == statement::form::instruction) add_instruction(next, current);
-      for (const variable& declared : next.declared) current.scopes.back()[declared.name] = declare(declared);
+      for (const variable& declared : next.declared) {
+        if (declared.is_numbered) current.register_stems.insert(declared.name);
+        if (!declared.is_numbered) current.scopes.back()[declared.name] = declare(declared);
+      }
     }
     current.labels[return_label] = made.code.size();
     for (const auto& [from, label] : current.jumps) made.code[from].target = current.labels.at(label);

@@ -38,7 +38,7 @@ action decode_function(operation& op) {
 }
 
 template <class T>
-action decode_typed(operation& op) {
+action decode_arithmetic(operation& op) {
   if (const rounding mode = take_rounding(op); mode != rounding::nearest) return decode_directed<T>(op, mode);
   op.take_any({"approx", "full"});
   if (op.name == "add") return lanewise<T, T>(op, std::plus{});
@@ -56,7 +56,7 @@ action decode_typed(operation& op) {
 }  // namespace
 
 action decode_float(operation& op) {
-  return with_type<float, double>(op, op.take_type(), [&]<class T>(T) { return decode_typed<T>(op); });
+  return with_type<float, double>(op, op.take_type(), [&]<class T>(T) { return decode_arithmetic<T>(op); });
 }
 
 }  // namespace gpu_simulator

@@ -98,7 +98,7 @@ statement parse_declaration(token_reader& tokens) {
     found.declared.push_back(found.declared.front());
     found.declared.back().name = tokens.take();
   }
-  if (tokens.peek() == "<") found.declared.clear();  // numbered registers, which are made where they are used
+  if (tokens.peek() == "<") found.declared.back().is_numbered = true;
   while (!tokens.take_if(";")) tokens.take();
   return found;
 }
@@ -135,8 +135,8 @@ module_text parse_module(std::string_view ptx) {
     } else if (word == ".global" || word == ".const" || word == ".shared") {
       const variable declared = parse_variable(tokens);
       found.variables[declared.name] = declared;
-    } else {
-      tokens.take();
+    } else if (tokens.take().starts_with("sm_")) {
+      found.architecture = std::stoi(std::string(word.substr(3)));
     }
   }
   return found;

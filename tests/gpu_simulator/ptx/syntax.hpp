@@ -23,6 +23,7 @@ struct variable {
   std::size_t alignment = 1;
   std::size_t bytes = 0;  ///< Zero for dynamic shared memory.
   std::vector<std::uint8_t> initial{};
+  bool is_numbered = false;  ///< As in `.reg .b32 %r<9>`, which declares `%r0` to `%r8`.
 };
 
 /// One statement of a function's body.
@@ -45,6 +46,7 @@ struct function_text {
 
 /// The PTX of one source file. It points into the text that it was parsed from.
 struct module_text {
+  int architecture = 0;  ///< Such as 90.
   std::map<std::string_view, function_text> functions;
   std::map<std::string_view, variable> variables;
 };
