@@ -87,10 +87,10 @@ class influence_sweep {
     const auto worth = ctx_.empty(shape{writes});
     const auto uploaded = preload_levels(ctx_, levels);
     T* into = worth.writable().data;
-    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
-      const messages<B> incoming = gather_messages(ctx_, watched(), *level);
+    for (std::size_t i = levels.size(); i-- > 0;) {
+      const messages<B> incoming = gather_messages(ctx_, watched(), levels[i]);
       const auto next = tables_.network().update(ctx_, incoming);
-      const auto seed = ops::pick_rows(ctx_, gradient_, level->out);
+      const auto seed = ops::pick_rows(ctx_, gradient_, levels[i].out);
       ctx_.device().sum_rows(into, seed.rows(), seed.cols(), each(seed) * (each(incoming.own) - each(next)));
       into += seed.rows();
       ctx_.backward(next, seed);
