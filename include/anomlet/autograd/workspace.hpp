@@ -95,12 +95,17 @@ class workspace {
     return out;
   }
 
+  /// Whether a result may be put in the memory of `x`. On a GPU that must be this context's, whose stream `read`
+  /// awaits.
+  template <std::size_t Rank, class T>
+  [[nodiscard]] bool can_reuse(const tensor<B, Rank, T>& x) const {
+    return !async_backend<B> || x.device() == &device_;
+  }
+
   /// As `evaluate` with the shape of `x`, but the result overwrites `x` if `x.unique()`.
   template <std::size_t Rank>
   [[nodiscard]] tensor<B, Rank> evaluate_over(const tensor<B, Rank>& x, formula::operand auto value) {
-    // A tensor's `read` waits for the stream of the context whose memory it has, so another's is left alone.
-    const bool is_ours = !async_backend<B> || x.device() == &device_;
-    auto out = x.unique() && is_ours ? x.detached() : empty(x.shape());
+    auto out = x.unique() && can_reuse(x) ? x.detached() : empty(x.shape());
     assign(device_, out.writable(), value);
     return out;
   }

@@ -92,7 +92,7 @@ tensor<B, 2, Element> store(workspace<B>& ctx, Matrix matrix) {
     const Matrix last_use = std::move(matrix);  // a parameter may live on until the end of the caller's statement
     tensor<B, 2, Element> out;
     if constexpr (is_scalar && requires { last_use.spare(); }) out = last_use.spare();
-    if (!out) out = empty_of<Element>(ctx, last_use.extents);
+    if (!out || !ctx.can_reuse(out)) out = empty_of<Element>(ctx, last_use.extents);
     for_each_band(last_use, [&](index_t first, const auto& band) {
       const auto [rows, cols] = band.extents.extents;
       ctx.device().for_each(rows, cols, formula::write(out.writable().column_range(first, cols), band.value));
