@@ -27,4 +27,11 @@ TEST(clipping, shortens_only_long_gradients) {
   }
 }
 
+TEST(clipping, sums_a_gradient_that_is_larger_than_its_launch) {
+  parameter<B> large({731, 731});
+  training<B> ctx;
+  ctx.give(ctx.use(large).gradient, formula::lift(2));
+  EXPECT_NEAR(optim::clip_gradient_norm<B>(ctx, {{"large", &large}}, 1).item(), 2 * 731, 1e-3);
+}
+
 }  // namespace test::optim_clip_test
