@@ -130,6 +130,7 @@ foreach(script docs_snippets layers layers_test)
   add_test(NAME ${script} COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DBUILD=${CMAKE_CURRENT_BINARY_DIR}
                                   -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
 endforeach()
+add_test(NAME gpu_stages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda/run_test)
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter) # ./dev test works without it, and CI has it for linting
 if(Python3_FOUND)
   add_test(NAME docs_names COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/docs_names.py ${PROJECT_SOURCE_DIR})
