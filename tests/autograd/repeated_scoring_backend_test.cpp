@@ -154,6 +154,10 @@ TEST_F(repeated_scoring, runs_a_body_that_needs_the_host_plainly_and_seldom_trie
     assign(on.device(), {own.data(), 5, 6, 6}, each(x));
     return ops::square(on, borrow<B>(own.data(), x.shape()));
   });
+  if constexpr (async_backend<B>) {
+    inference<B> other;
+    expect_plain([&](inference<B>& on, const tensor<B, 2>& x) { return ops::square(on, ops::square(other, x)); });
+  }
   expect_to_settle(model(), 5);
 }
 

@@ -7,6 +7,9 @@ namespace anomlet::detail::gpu {
 // Allocating is allowed even in this thread's own capture, since the memory outlasts it. Freeing is not, since the
 // graph might point into the memory. CUDA finishes the work in flight before it frees, so keep frees out of loops.
 
+/// Frees that were asked for in this thread's recording. `queue::record` does them afterwards, and then throws.
+inline thread_local std::vector<std::pair<void (*)(void*), void*>> postponed_frees;
+
 /// Page-locked host memory, which the GPU copies to and from while the host goes on.
 struct pinned_memory {
   static void* allocate(std::size_t bytes) {
@@ -16,6 +19,7 @@ struct pinned_memory {
     return memory;
   }
   static void release(void* memory) {
+    if (thread_is_recording) return postponed_frees.push_back({release, memory});
     const gpu_scope scope(gpu_holding(memory));
     cudaFreeHost(memory);
   }
@@ -32,6 +36,7 @@ struct device_memory {
     return memory;
   }
   static void release(void* memory) {
+    if (thread_is_recording) return postponed_frees.push_back({release, memory});
     const gpu_scope scope(gpu_holding(memory));
     cudaFree(memory);
   }

@@ -39,6 +39,7 @@ class queue : public device_memory {
   /// Calls `work(stream)` with this GPU current. It may queue kernels and library calls on that stream, and allocate.
   void enqueue(const auto& work) const {
     const gpu_scope scope = make_current();
+    require(!thread_is_recording || capture_ || stream_->is_capturing(), "a recorded step cannot use another context");
     if (!capture_) stream_->follow_uploads();
     work(stream());
   }
@@ -71,7 +72,8 @@ class queue : public device_memory {
     enqueue([&](cudaStream_t stream) { point.record(stream); });
   }
   void wait_event(const event& point) {
-    enqueue([&](cudaStream_t stream) { point.hold(stream); });
+    const gpu_scope scope = make_current();
+    point.hold(stream());  // not through `enqueue`, since this is how a stream joins a capture
   }
 
   /// Captures, as a CUDA graph, the work that `launch` queues, without running it.
@@ -85,7 +87,9 @@ class queue : public device_memory {
       cudaGetLastError();
       throw;
     }
+    const bool has_freed = !postponed_frees.empty();
     const auto [status, graph] = end_capture();
+    require(!has_freed, "a recorded step cannot free memory");
     check(status, "finish a graph");
     cudaGraphExec_t runnable = nullptr;
     check(cudaGraphInstantiateWithFlags(&runnable, graph.get(), 0), "prepare a graph");
@@ -124,6 +128,7 @@ class queue : public device_memory {
     const cudaError_t status = cudaStreamEndCapture(stream(), &graph);
     thread_is_recording = false;
     capture_.reset();
+    for (const auto& [release, memory] : std::exchange(postponed_frees, {})) release(memory);
     return {status, graph_owner(graph)};
   }
 
