@@ -6,6 +6,7 @@
 file(GLOB sources CONFIGURE_DEPENDS simulator.cpp api/*.cpp device/*.cpp ptx/*.cpp)
 add_library(gpu_simulator OBJECT ${sources})
 set_target_properties(gpu_simulator PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+configure_file(.clang-tidy . COPYONLY) # clang-tidy looks for it above the joined source
 target_compile_features(gpu_simulator PUBLIC cxx_std_20)
 target_compile_options(gpu_simulator PRIVATE -O2)
 target_include_directories(gpu_simulator PUBLIC ..)

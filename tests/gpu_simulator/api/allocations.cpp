@@ -17,8 +17,8 @@ void* allocate(memory_kind kind, std::size_t bytes) {
   return std::bit_cast<void*>(the<address_space>().allocate(kind, this_thread.gpu, bytes).base);
 }
 
-const allocation& allocation_at(memory_kind kind, const void* pointer) {
-  const allocation* const memory = the<address_space>().find(address_of(pointer), 1);
+allocation& allocation_at(memory_kind kind, const void* pointer) {
+  allocation* const memory = the<address_space>().find(address_of(pointer), 1);
   if (memory == nullptr || memory->base != address_of(pointer) || memory->kind != kind) {
     refuse(cudaErrorInvalidValue, fault_kind::address, "the pointer is not one that was allocated");
   }
@@ -50,9 +50,11 @@ cudaError_t cudaMallocAsync(void** made, std::size_t bytes, cudaStream_t) { retu
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t on) {
   return runtime_call(__func__, [&] {
-    const allocation& memory = allocation_at(memory_kind::device, pointer);
-    submit(find_stream(on),
-           {"cudaFreeAsync", &counts::queued_frees, [&memory] { the<address_space>().release(memory); }});
+    allocation& memory = allocation_at(memory_kind::device, pointer);
+    submit(find_stream(on), {"cudaFreeAsync", &counts::queued_frees, [&memory] {
+                               race_detector().write(memory.history, 0, memory.size);  // every use must come before it
+                               the<address_space>().release(memory);
+                             }});
   });
 }
 

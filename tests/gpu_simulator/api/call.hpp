@@ -24,7 +24,7 @@ inline thread_local host_thread this_thread;
 template <class Status>
 [[noreturn]] void refuse(Status status, fault_kind kind, const std::string& why) {
   report(kind, text(this_thread.call, ": ", why));
-  throw status;  // NOLINT(misc-throw-by-value-catch-by-reference): an enumeration, which `call` returns
+  throw status;
 }
 
 /// Runs the body of a library function under the lock. Its status is success, or whatever the body throws.

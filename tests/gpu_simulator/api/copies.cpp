@@ -92,7 +92,7 @@ void copy(const rectangle& to, const rectangle& from, cudaMemcpyKind kind, strea
   const allocation* const target = check_side(to, on);
   const allocation* const source = check_side(from, on);
   const auto is_here = [&](const allocation* side) {
-    return side && side->kind == memory_kind::device && side->gpu == on.gpu;
+    return side != nullptr && side->kind == memory_kind::device && side->gpu == on.gpu;
   };
   if ((to.is_on_device() || from.is_on_device()) && !is_here(target) && !is_here(source)) {
     refuse(cudaErrorInvalidValue, fault_kind::wrong_gpu, "the memory and the stream are of different GPUs");

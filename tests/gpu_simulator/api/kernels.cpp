@@ -53,7 +53,8 @@ kernel& find_kernel(const void* handle) {
 }
 
 void check_limits(const kernel& launched, const configuration& asked) {
-  const auto [grid, block, shared_bytes, on] = asked;
+  const dim3 grid = asked.grid;
+  const dim3 block = asked.block;
   const std::uint64_t threads = std::uint64_t{block.x} * block.y * block.z;
   const auto require = [&](bool holds, const char* limit) {
     if (!holds) refuse(cudaErrorInvalidConfiguration, fault_kind::argument, text(launched.name, " has ", limit));
@@ -61,7 +62,7 @@ void check_limits(const kernel& launched, const configuration& asked) {
   require(grid.x > 0 && grid.y > 0 && grid.z > 0 && threads > 0, "no threads");
   require(grid.x <= 0x7FFFFFFFU && grid.y <= 65535 && grid.z <= 65535, "too many blocks");
   require(threads <= launched.text->max_threads && block.z <= 64, "too many threads in a block");
-  require(launched.assembled->shared_bytes + shared_bytes <= 48U << 10U, "over 48 KB of shared memory");
+  require(launched.assembled->shared_bytes + asked.shared_bytes <= 48U << 10U, "over 48 KB of shared memory");
   require(launched.assembled->parameter_bytes <= 4096, "over 4 KB of parameters");
 }
 

@@ -3,7 +3,7 @@
 namespace gpu_simulator {
 
 inline access race_detector::now(unsigned lane, bool is_atomic) const {
-  return {operation_, (threads_ ? threads_->turn() : 0) & 0x3FFFFFFU, lane % warp_size, is_atomic};
+  return {operation_, (threads_ ? threads_->turn() : 0) & 0x3FFFFFFU, lane % warp_size, is_atomic ? 1U : 0U};
 }
 
 [[gnu::always_inline]] inline bool race_detector::happens_before(access earlier, access later) const {
@@ -12,9 +12,8 @@ inline access race_detector::now(unsigned lane, bool is_atomic) const {
 }
 
 [[gnu::always_inline]] inline void race_detector::check(access earlier, access later, const char* hazard) {
-  if (!happens_before(earlier, later) && !(earlier.operation == operation_ && earlier.is_atomic && later.is_atomic)) {
-    report_race(earlier, hazard);
-  }
+  const bool are_atomics_of_one_launch = earlier.operation == operation_ && earlier.is_atomic && later.is_atomic;
+  if (!are_atomics_of_one_launch && !happens_before(earlier, later)) report_race(earlier, hazard);
 }
 
 void race_detector::report_race(access earlier, const char* hazard) {

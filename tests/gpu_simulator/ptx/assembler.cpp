@@ -1,12 +1,11 @@
 // Turns a kernel's statements into a program: it places variables, resolves names and inlines calls.
+#include <deque>
 #include <set>
 
 #include "gpu_simulator/ptx/program.hpp"
 
 namespace gpu_simulator {
 namespace {
-
-using flow = instruction::flow;
 
 /// Makes room for a variable at the end of a space, and returns its offset.
 std::size_t place(const variable& declared, std::size_t& end) {
@@ -47,7 +46,7 @@ class assembler {
   using scope = std::map<std::string_view, slot>;
   /// The names and jumps of one copy of a function.
   struct frame {
-    std::vector<scope> scopes;
+    std::deque<scope> scopes;                     ///< The innermost first.
     std::set<std::string_view> register_stems{};  ///< A numbered register is made where it is first used.
     std::map<std::string_view, std::size_t> labels{};
     std::vector<std::pair<std::size_t, std::string_view>> jumps{};
@@ -81,14 +80,14 @@ class assembler {
   }
 
   slot resolve(std::string_view name, frame& function) {
-    for (auto inner = function.scopes.rbegin(); inner != function.scopes.rend(); ++inner) {
-      if (const auto found = inner->find(name); found != inner->end()) return found->second;
+    for (const scope& inner : function.scopes) {
+      if (const auto found = inner.find(name); found != inner.end()) return found->second;
     }
     if (const auto* special = std::ranges::find(special_registers, name); special != special_registers.end()) {
       return {static_cast<std::uint32_t>(special - special_registers.begin()), false};
     }
     const std::string_view stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-    if (function.register_stems.contains(stem) || name == "_") return function.scopes.front()[name] = new_register();
+    if (function.register_stems.contains(stem) || name == "_") return function.scopes.back()[name] = new_register();
     const auto found = source_.text.variables.find(name);
     if (found != source_.text.variables.end()) return declare(found->second);
     return constant(name == "WARP_SZ" ? warp_size : parse_literal(name));
@@ -107,13 +106,13 @@ class assembler {
   void add_function(const function_text& function, const scope& parameters) {
     frame current{{parameters}};
     for (const statement& next : parse_body(function.body)) {
-      if (next.is == statement::form::open_scope) current.scopes.emplace_back();
-      if (next.is == statement::form::close_scope) current.scopes.pop_back();
+      if (next.is == statement::form::open_scope) current.scopes.emplace_front();
+      if (next.is == statement::form::close_scope) current.scopes.pop_front();
       if (next.is == statement::form::label) current.labels[next.name] = made.code.size();
       if (next.is == statement::form::instruction) add_instruction(next, current);
       for (const variable& declared : next.declared) {
         if (declared.is_numbered) current.register_stems.insert(declared.name);
-        if (!declared.is_numbered) current.scopes.back()[declared.name] = declare(declared);
+        if (!declared.is_numbered) current.scopes.front()[declared.name] = declare(declared);
       }
     }
     current.labels[return_label] = made.code.size();

@@ -4,8 +4,6 @@
 namespace gpu_simulator {
 namespace {
 
-using flow = instruction::flow;
-
 /// The lane that `shfl` reads, or nothing if that is out of range. `mode` is the first letter of its name.
 std::optional<unsigned> source_lane(char mode, unsigned own, u64 b, u64 c) {
   const auto lane = static_cast<int>(own);

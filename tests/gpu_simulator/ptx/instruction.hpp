@@ -7,16 +7,18 @@ namespace gpu_simulator {
 /// What an instruction does, in those lanes of a warp that execute it.
 using action = std::function<void(const warp&, lane_mask)>;
 
+/// Where the lanes that execute an instruction go.
+enum class flow {
+  next,
+  branch,
+  exit,
+  collective,     ///< It waits until all the lanes in `members` have reached it.
+  warp_barrier,   ///< The same, but they may meet at different instructions.
+  block_barrier,  ///< It runs, waits for the whole block, and then runs `on_release`.
+};
+
 /// An instruction that is ready to run.
 struct instruction {
-  enum class flow {
-    next,
-    branch,
-    exit,
-    collective,     ///< It waits until all the lanes in `members` have reached it.
-    warp_barrier,   ///< The same, but they may meet at different instructions.
-    block_barrier,  ///< It runs, waits for the whole block, and then runs `on_release`.
-  };
   action run{};
   flow then = flow::next;
   slot members{};

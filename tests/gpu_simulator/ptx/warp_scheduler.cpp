@@ -4,8 +4,6 @@
 
 namespace gpu_simulator {
 
-using flow = instruction::flow;
-
 void warp_scheduler::start(const program& kernel, const warp& threads, lane_mask lanes) {
   code_ = kernel.code.data();
   threads_ = threads;

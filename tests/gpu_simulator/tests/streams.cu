@@ -48,6 +48,15 @@ TEST_F(streams, a_write_must_follow_every_reader) {
   });
 }
 
+TEST_F(streams, a_queued_free_must_follow_every_use) {
+  expect_only_the_bug(fault_kind::stream_race, [&](bool bug) {
+    float* memory = nullptr;
+    cudaMallocAsync(&memory, 4, first);
+    queue(memory, a.data, first);
+    cudaFreeAsync(memory, bug ? second : first);
+  });
+}
+
 TEST_F(streams, a_wait_that_comes_too_late_hides_no_race) {
   expect_only_the_bug(fault_kind::stream_race, [&](bool bug) {
     queue(a.data, a.data, first);

@@ -106,6 +106,17 @@ TEST(threads, a_wrong_member_mask_is_found) {
   });
 }
 
+struct divide {
+  int* to;
+  int by;
+  __device__ void operator()(unsigned) const { *to /= by; }
+};
+
+TEST(threads, a_division_by_zero_is_found) {
+  const device_array<int> value(1);
+  expect_only_the_bug(fault_kind::trap, [&](bool bug) { launch(1, 1, divide{value.data, bug ? 0 : 2}); });
+}
+
 struct exchanges {
   unsigned up, down, across, picked, ballot, sum, count;
 };
