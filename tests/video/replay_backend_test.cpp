@@ -92,6 +92,12 @@ TEST(replayed_sessions, have_the_bits_of_plain_launches_as_cameras_and_weights_c
       if (array.name.ends_with("weight")) array.write(random_values<float>(std::ssize(array.read()), 1, -0.3, 0.3));
     }
     push_some({2, 2, 2, 2, 2, 2});
+    const random_bags bags;
+    const auto trainer = net->start_training(bags, with_average, 0);
+    trainer->step(batch(0), {}, 0.01);
+    push_some({2});
+    trainer->exchange_average();
+    push_some({2});
     return found;
   };
   for (const index_t look_ahead : {2, -1})
@@ -176,7 +182,21 @@ TEST(replayed_sessions, take_a_step_as_one_graph_or_one_for_each_sliding_window)
   }
 }
 
-TEST(replayed_sessions, on_other_threads_neither_race_nor_wait_for_other_streams) {
+TEST(replayed_sessions, wait_for_no_other_stream) {
+  gpu_simulator::take_counts();  // only the simulator is sure to leave work undone until it is waited for
+  const auto net = small_rtfm(1);
+  live::session session = open(*net, 1);
+  inference<B> other;
+  const buffer<B::staging, float> result(1);
+  *result.data() = 0;
+  download_async(other.device(), result.data(), other.evaluate(shape{1}, 1).data(), sizeof(float));
+  for (std::uint64_t step = 0; step < 3; ++step) push(session, 1, step);
+  EXPECT_EQ(*result.data(), 0);
+  synchronize(other.device());
+  EXPECT_EQ(*result.data(), 1);
+}
+
+TEST(replayed_sessions, on_two_threads_give_the_same_scores_with_no_race) {
   const auto net = small_rtfm(1);
   const auto run = [&](std::vector<std::vector<float>>& found) {
     live::session session = open(*net, 1);
