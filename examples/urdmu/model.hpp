@@ -138,7 +138,7 @@ struct model : encoder_only<B, Recipe> {
   tensor<B, 2> score_latents(training<B>& ctx, const tensor<B, 4>& x, tensor<B, 4> latents,
                              const tensor<B, 4>& abnormal_latent) const {
     if (banks::count == 2) latents = ops::add(ctx, std::move(latents), abnormal_latent);
-    return mil::snippet_scores(ctx, this->head(ctx, ops::concatenate(ctx, std::array{x, latents})));
+    return mil::snippet_scores(ctx, this->head(ctx, ops::lazy::concatenate(ctx, x, std::move(latents))));
   }
 
   /// The same with no sampling. The latents then stay factored, so `to_mean` and the head's first layer are applied

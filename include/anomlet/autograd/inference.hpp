@@ -70,6 +70,9 @@ class inference : public workspace<B> {
   /// Does nothing. See `training::record`; the backward function is not even instantiated if its parameters are `auto`.
   template <std::size_t Rank, class Element>
   void record(tensor<B, Rank, Element>&, std::initializer_list<grad_ref<B>>, const auto&) const {}
+  /// Does nothing. See `training::record_product`.
+  template <std::size_t Rank, class Element>
+  void record_product(tensor<B, Rank, Element>&, std::initializer_list<grad_ref<B>>, const auto&) const {}
   /// Does nothing. See `training::record_sparse`.
   template <std::size_t Rank>
   void record_sparse(tensor<B, Rank>&, grad_ref<B>, const auto&) const {}
@@ -120,9 +123,9 @@ class inference : public workspace<B> {
   /// \param make Returns the weights as a tensor `[batch * k, n]`. It is not called while a valid packed copy exists.
   /// \param out The result, `[m, n]` for each entry of the batch.
   /// \param epilogue Nothing, or on an `epilogue_backend` a `gemm_epilogue`.
-  template <class Left, class... Epilogue>
+  template <class Left, class Out, class... Epilogue>
   void multiply_by_weights(const gemm_shape& sizes, batched_matrix<const Left> left, const weight_form& form,
-                           const auto& make, batched_matrix<scalar> out, Epilogue... epilogue) {
+                           const auto& make, batched_matrix<Out> out, Epilogue... epilogue) {
     if (shared_ && form.version != 0) {
       const auto found = std::ranges::find_if(shared_->packed_, [&](const entry& each) {
         return each.holds(form, {sizes.k, sizes.n});

@@ -182,6 +182,15 @@ class training : public workspace<B> {
     output.gradient = {tape_.add({output.rows(), output.cols()}, std::move(backward)), step_};
   }
 
+  /// As `record`, for an operation whose backward function only multiplies by `dy`. That is then a tensor of
+  /// `factor_t<B>` if a single product wrote it, through `write_gradient`, and otherwise of scalars.
+  template <std::size_t Rank, class Element, class Backward>
+  void record_product(tensor<B, Rank, Element>& output, std::initializer_list<grad_ref<B>> inputs, Backward backward) {
+    if (!first_tracked(inputs)) return;
+    output.gradient = {
+        tape_.template add<detail::has_own_factor<B>>({output.rows(), output.cols()}, std::move(backward)), step_};
+  }
+
   /// As `record`, for an operation with one input that adds to only a small part of its gradient, such as a gather. The
   /// backward function runs after those of the input's other users, so that the whole gradient is not allocated early.
   template <std::size_t Rank, class Backward>
@@ -235,14 +244,32 @@ class training : public workspace<B> {
   /// As `grad_buffer`, but new memory is filled with zeros, so the caller always adds and may skip elements.
   [[nodiscard]] view<scalar> zeroed_grad_buffer(grad_ref<B> to) { return zeroed_buffer_of(*to.slot); }
 
+  /// Lets products write a gradient, as factors if only other products will read it. It does nothing if the gradient is
+  /// not wanted.
+  /// \param to The `gradient` member of an input.
+  /// \param write Called as `write(sum, accumulate)`, as in `destination`, but `sum` may be a view of `factor_t<B>`.
+  template <class Write>
+  void write_gradient(grad_ref<B> to, const Write& write) {
+    if (!to) return;
+    if constexpr (detail::has_own_factor<B>) {
+      auto& [wanted, factors] = to.slot->rounded;
+      if (wanted && !factors && !to.slot->sum) {
+        factors = this->template empty_of<factor_t<B>>(to.slot->extents);
+        return write(factors.writable(), false);
+      }
+    }
+    const auto [sum, accumulate] = grad_buffer(to);
+    write(sum, accumulate);
+  }
+
   /// Returns `make()`, on the tape. See `inference::cached`, which keeps the result.
   [[nodiscard]] tensor<B, 2> cached(std::initializer_list<tensor<B, 2>>, const auto& make) { return make(); }
 
   /// Computes `out = left * make()`. See `inference::multiply_by_weights`; in training the weights change at every
   /// step, so no packed copy is kept.
-  template <class Left, class... Epilogue>
+  template <class Left, class Out, class... Epilogue>
   void multiply_by_weights(const gemm_shape& sizes, batched_matrix<const Left> left, const weight_form&,
-                           const auto& make, batched_matrix<scalar> out, Epilogue... epilogue) {
+                           const auto& make, batched_matrix<Out> out, Epilogue... epilogue) {
     this->device().gemm(sizes, left, make().values().stack(sizes.k), out, epilogue...);
   }
 
@@ -303,6 +330,10 @@ class training : public workspace<B> {
   }
 
   [[gnu::noinline]] destination buffer_of(detail::gradient_slot<B>& slot, const tensor<B, 2>& spare) {
+    if constexpr (detail::has_own_factor<B>) {  // parts of a gradient are added as scalars
+      if (const auto first = std::exchange(slot.rounded.factors, {}))
+        slot.sum = workspace<B>::evaluate(slot.extents, formula::each(first.values()));
+    }
     if (slot.sum) return {slot.sum.writable(), true};
     const auto [rows, cols] = slot.extents.extents;
     if (slot.corner) {

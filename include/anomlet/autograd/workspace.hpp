@@ -84,6 +84,12 @@ class workspace {
     return {data, extents, stride, std::move(storage)};
   }
 
+  /// As `empty`, for scalars or factors. Rows of factors are aligned to 16 bytes, as tensor cores want them.
+  template <gemm_element<B> T, std::size_t Rank>
+  [[nodiscard]] tensor<B, Rank, T> empty_of(shape<Rank> extents) {
+    return empty<T>(extents, std::same_as<T, scalar> ? 0 : round_up(extents.cols(), 8) - extents.cols());
+  }
+
   /// Computes a formula, or repeats a number, into a new tensor in one pass.
   /// \param extents The shape of the result. The formula is evaluated over its rows and columns, and is not checked
   ///   against it.

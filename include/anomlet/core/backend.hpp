@@ -131,8 +131,9 @@ struct factor_of<B> : std::type_identity<typename B::gemm_factor> {};
 
 /// The type in which a back end's products read their operands: `B::gemm_factor`, such as bfloat16, or else the scalar.
 ///
-/// A back end that has its own takes either type in `gemm` and `pack`, and its cursors load and store both. So a kernel
-/// whose output only a product reads can write factors, and no pass is needed to convert them.
+/// A back end that has its own takes either type for any matrix of `gemm` or `pack`, and its cursors load and store
+/// both. So a kernel or product whose output only a product reads can write factors, and no pass is needed to convert
+/// them.
 template <backend B>
 using factor_t = typename detail::factor_of<B>::type;
 

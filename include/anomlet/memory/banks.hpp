@@ -59,8 +59,9 @@ struct banks {
 
   /// Reads each bank for `x[bags, crops, time, width]`; see `unit::operator()`.
   recalls operator()(pass<B> auto& ctx, const tensor<B, 4>& x) const {
+    const auto factors = ops::lazy::as_factor(ctx, x);
     recalls recalled;
-    for (std::size_t i = 0; i < count; ++i) recalled[i] = units[i](ctx, x);
+    for (std::size_t i = 0; i < count; ++i) recalled[i] = units[i](ctx, factors);
     return recalled;
   }
 

@@ -60,8 +60,8 @@ struct unit {
   /// \param x `[..., width]`.
   /// \returns The recall, not yet multiplied out: `left` is the activations `[..., slots]`, and `right` is M.
   /// `nn::linear` and `nn::mlp` take it as it is.
-  template <std::size_t Rank>
-  nn::factored<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+  template <std::size_t Rank, gemm_element<B> Element>
+  nn::factored<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank, Element>& x) const {
     const auto transposed = ctx.use(slots);
     const auto keys = ctx.cached({transposed}, [&] {
       return ops::scale(ctx, transposed, 1 / std::sqrt(static_cast<double>(transposed.rows())));

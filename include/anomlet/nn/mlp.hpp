@@ -34,6 +34,12 @@ struct mlp {
     return from_layer(ctx, 0, std::move(x));
   }
 
+  /// Maps the output of a lazy operation, `x[..., in]`, to `[..., out]`; see `ops::lazy`.
+  template <pass<B> C, std::size_t Rank, class Forward, class Sink>
+  tensor<B, Rank> operator()(C& ctx, ops::lazy::deferred<B, Rank, Forward, Sink> x) const {
+    return from_layer(ctx, 0, ops::lazy::as_factor(ctx, std::move(x)));
+  }
+
   /// Maps a factored `x[..., in]` to `[..., out]`. The first layer is folded into it.
   template <std::size_t Rank>
   tensor<B, Rank> operator()(pass<B> auto& ctx, const factored<B, Rank>& x) const {
@@ -55,8 +61,8 @@ struct mlp {
 
  private:
   /// Runs the hidden layers from number `first` on, and then the output layer.
-  template <std::size_t Rank>
-  tensor<B, Rank> from_layer(pass<B> auto& ctx, std::size_t first, tensor<B, Rank> x) const {
+  template <std::size_t Rank, class Element>
+  tensor<B, Rank> from_layer(pass<B> auto& ctx, std::size_t first, tensor<B, Rank, Element> x) const {
     auto input = ops::lazy::as_factor(ctx, std::exchange(x, {}));
     for (std::size_t i = first; i < hidden.size(); ++i) input = through(ctx, hidden[i], input);
     return output(ctx, input);

@@ -18,16 +18,16 @@ enum class weights_sum_to_one : std::uint8_t {
 ///
 /// Time and memory are linear in the length. An unlimited side of an exponential profile is computed by a recursion;
 /// any other side is a direct sum over its distances. `A` is formed only up to `backend_tuning::dense_mix_length`.
-/// \param x `[..., time, width]`, not empty.
+/// \param x `[..., time, width]`, not empty, of scalars or factors.
 /// \param profile The weights. Their memory must outlive the backward pass, and they get no gradient.
 /// \param scaling Whether the rows or the columns of `A` sum to one.
 /// \param reach The inputs that each output may see. By default it sees them all.
 /// \returns The shape of `x`.
 /// \throws needs_whole_sequence in step-by-step scoring, if either side of `reach` is unlimited or `scaling` is
 ///   `by_column`.
-template <backend B, std::size_t Rank, pass<B> C>
+template <backend B, std::size_t Rank, pass<B> C, gemm_element<B> Element>
   requires(Rank >= 2)
-tensor<B, Rank> distance_mix(C& ctx, const tensor<B, Rank>& x, distance_profile<typename B::scalar> profile,
+tensor<B, Rank> distance_mix(C& ctx, const tensor<B, Rank, Element>& x, distance_profile<typename B::scalar> profile,
                              weights_sum_to_one scaling, window reach = {}) {
   using T = typename B::scalar;
   require(x.size() > 0, "distance_mix: the input ", x.shape(), " is empty");
@@ -36,7 +36,7 @@ tensor<B, Rank> distance_mix(C& ctx, const tensor<B, Rank>& x, distance_profile<
   if constexpr (!C::is_training) {
     if (ctx.history()) {
       if (by_column) throw needs_whole_sequence("weights that sum to one by column depend on the sequence's end");
-      const history_window<B> seen(ctx, x.matrix(), reach);
+      const history_window<B> seen(ctx, detail::converted<T>(ctx, x.matrix()), reach);
       const auto weights = ctx.empty(seen.present().shape());
       ctx.device().for_each(
           x.rows(), 1, detail::window_weights<T>{weights.writable(), seen.present().values(), profile, reach.behind});
@@ -54,7 +54,8 @@ tensor<B, Rank> distance_mix(C& ctx, const tensor<B, Rank>& x, distance_profile<
   const auto factors = ctx.empty(shape{length});
   normaliser.out = factors.writable().data;
   ctx.device().for_each(length, 1, normaliser);
-  auto y = detail::mix_by_distance(ctx, x, length, profile, reach, factors.data(), by_column);
+  auto y =
+      detail::mix_by_distance(ctx, detail::converted<T>(ctx, x), length, profile, reach, factors.data(), by_column);
   ctx.record(y, {x.gradient}, [=, dx = x.gradient](auto& back, auto dy) {
     back.give(dx, detail::mix_by_distance(back, dy, length, profile, reach.mirrored(), factors.data(), !by_column));
   });

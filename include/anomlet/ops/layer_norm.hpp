@@ -17,7 +17,7 @@ tensor<B, Rank, Element> layer_norm_as(C& ctx, const tensor<B, Rank>& x, const t
   const double share = 1 / static_cast<double>(x.cols());
   const auto mean = ctx.empty(shape{x.rows()});
   const auto inverse_deviation = ctx.empty(mean.shape());
-  auto y = empty_of<Element>(ctx, x.shape());
+  auto y = ctx.template empty_of<Element>(x.shape());
   const auto centred = each(x) - per_row(mean.data());
   const auto normalised = centred * per_row(inverse_deviation.data());
   auto* const squares = inverse_deviation.writable().data;

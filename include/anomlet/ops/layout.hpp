@@ -79,7 +79,8 @@ auto concatenate(C& ctx, First first, Others... others) {
     const auto tracked = ctx.first_tracked({parts.sink.gradient...});
     auto backward = [widths = std::array{parts.extents.cols()...}, sinks = std::tuple{std::move(parts.sink)...}](
                         auto& back, auto dy) mutable { detail::give_by_columns(back, std::move(dy), widths, sinks); };
-    detail::column_bands<decltype(parts.forward)...> bands{{like.rows(), width}, {std::move(parts.forward)...}};
+    detail::column_bands<typename C::scalar, decltype(parts.forward)...> bands{{like.rows(), width},
+                                                                               {std::move(parts.forward)...}};
     return detail::defer(ctx, like.with(last_axis, width), std::move(bands), {tracked}, std::move(backward));
   };
   return join(detail::as_formula(ctx, std::move(first)), detail::as_formula(ctx, std::move(others))...);

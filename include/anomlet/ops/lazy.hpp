@@ -49,14 +49,31 @@ tensor<B, Rank, Element> unflatten_rows(const tensor<B, 2, Element>& y, shape<Ra
   return result;
 }
 
+/// `x` with elements of type `To`: itself, or else a copy that shares its gradient.
+template <class To, backend B, std::size_t Rank, class From>
+tensor<B, Rank, To> converted(workspace<B>& ctx, const tensor<B, Rank, From>& x) {
+  if constexpr (std::same_as<To, From>) {
+    return x;
+  } else {
+    auto copy = store<To>(ctx, bind_matrix(x.matrix()));
+    copy.gradient = x.gradient;
+    return unflatten_rows(copy, x.shape());
+  }
+}
+
 /// Evaluates a `deferred` into a tensor of `Element`, and records its whole chain as one operation.
 template <class Element, context C, backend B, std::size_t Rank, class Forward, class Sink>
 tensor<B, Rank, Element> evaluate_as(C& ctx, lazy::deferred<B, Rank, Forward, Sink> x) {
   auto y = unflatten_rows(store<Element>(ctx, std::move(x.forward)), x.extents);
   const grad_ref<B> input = x.sink.gradient;
-  ctx.record(y, {input}, [sink = std::move(x.sink)](auto& back, auto dy) mutable {
+  auto backward = [sink = std::move(x.sink)](auto& back, auto dy) mutable {
     sink.give(back, bind_matrix(std::move(dy), true));
-  });
+  };
+  if constexpr (Sink::only_multiplies) {
+    ctx.record_product(y, {input}, std::move(backward));
+  } else {
+    ctx.record(y, {input}, std::move(backward));
+  }
   return y;
 }
 
@@ -86,16 +103,16 @@ auto as_formula(C& ctx, X input) {
 
 /// Makes the result of a lazy operation, as `ctx.record` does for another: `backward(back, dy)` gets the gradient as a
 /// `bound_formula`. In inference the result is evaluated at once.
-template <context C, std::size_t Rank, class Forward, class Backward>
+template <bool OnlyMultiplies = false, context C, std::size_t Rank, class Forward, class Backward>
 auto defer(C& ctx, shape<Rank> extents, Forward forward,
            std::initializer_list<grad_ref<typename C::backend_type>> inputs, Backward backward) {
   using B = typename C::backend_type;
   if constexpr (C::is_training) {
-    return lazy::deferred<B, Rank, Forward, function_sink<B, Backward>>{
+    return lazy::deferred<B, Rank, Forward, function_sink<B, Backward, OnlyMultiplies>>{
         extents, std::move(forward), {ctx.first_tracked(inputs), std::move(backward)}};
   } else {
     static_cast<void>(Backward(std::move(backward)));  // its handles would keep the input from being overwritten
-    return unflatten_rows(store<typename B::scalar>(ctx, std::move(forward)), extents);
+    return unflatten_rows(store<typename Forward::element>(ctx, std::move(forward)), extents);
   }
 }
 
@@ -144,13 +161,7 @@ tensor<B, Rank, factor_t<B>> as_factor(C& ctx, deferred<B, Rank, Forward, Sink> 
 /// Converts a tensor to `factor_t`, unless it has that type already. The copy shares the gradient of `x`.
 template <context C, backend B, std::size_t Rank, gemm_element<B> Element>
 tensor<B, Rank, factor_t<B>> as_factor(C& ctx, const tensor<B, Rank, Element>& x) {
-  if constexpr (std::same_as<Element, factor_t<B>>) {
-    return x;
-  } else {
-    auto rounded = detail::store<factor_t<B>>(ctx, detail::bind_matrix(x.matrix()));
-    rounded.gradient = x.gradient;
-    return detail::unflatten_rows(rounded, x.shape());
-  }
+  return detail::converted<factor_t<B>>(ctx, x);
 }
 
 }  // namespace anomlet::ops::lazy

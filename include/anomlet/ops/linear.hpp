@@ -21,9 +21,7 @@ template <activation F = fn::identity, backend B, std::size_t Rank, gemm_element
   requires(Rank > 0)
 auto linear(C& ctx, const tensor<B, Rank, Element>& x, const tensor<B, 2>& weight, const tensor<B, 2>& bias = {},
             F activate = {}) {
-  require(x.cols() == weight.rows(), "linear: the input ", x.shape(), " should be ", weight.rows(), " wide");
-  return detail::defer_linear(ctx, x.shape(), std::array{detail::make_weighted_input(ctx, x.matrix(), weight, 0)}, bias,
-                              activate);
+  return detail::defer_linear<typename B::scalar>(ctx, x.shape(), detail::only_term(ctx, x, weight), bias, activate);
 }
 
 }  // namespace lazy
@@ -35,13 +33,12 @@ auto linear(C& ctx, const tensor<B, Rank, Element>& x, const tensor<B, 2>& weigh
 /// \returns `[rows, out]`.
 template <activation F = fn::identity, backend B, std::size_t Count, pass<B> C>
   requires(Count > 0)
-tensor<B, 2> linear(C& ctx, std::array<linear_term<B>, Count> terms, const tensor<B, 2>& bias = {},
-                    F activate = {}) {
+tensor<B, 2> linear(C& ctx, std::array<linear_term<B>, Count> terms, const tensor<B, 2>& bias = {}, F activate = {}) {
   const shape<2> like = terms[0].x.shape();
   std::array<decltype(detail::make_weighted_input(ctx, terms[0].x, terms[0].weight, 0)), Count> inputs;
   for (std::size_t i = 0; i < Count; ++i)
     inputs[i] = detail::make_weighted_input(ctx, terms[i].x, terms[i].weight, terms[i].first_row);
-  return lazy::evaluate(ctx, detail::defer_linear(ctx, like, std::move(inputs), bias, activate));
+  return lazy::evaluate(ctx, detail::defer_linear<typename B::scalar>(ctx, like, std::move(inputs), bias, activate));
 }
 
 /// Computes `linear` of the concatenation of `parts`, without making it. The backward pass skips any part that needs no
@@ -77,6 +74,17 @@ template <activation F = fn::identity, backend B, std::size_t Rank, gemm_element
 tensor<B, Rank> linear(pass<B> auto& ctx, const tensor<B, Rank, Element>& x, const tensor<B, 2>& weight,
                        const tensor<B, 2>& bias = {}, F activate = {}) {
   return lazy::evaluate(ctx, lazy::linear(ctx, x, weight, bias, activate));
+}
+
+/// Computes `x weight`, for an output that only products read. It is written as `factor_t`; see `lazy::as_factor`.
+/// \param x `[..., in]`, of scalars or factors.
+/// \param weight `[in, out]`.
+/// \returns `[..., out]`.
+template <backend B, std::size_t Rank, gemm_element<B> Element, pass<B> C>
+  requires(Rank > 0)
+tensor<B, Rank, factor_t<B>> linear_as_factor(C& ctx, const tensor<B, Rank, Element>& x, const tensor<B, 2>& weight) {
+  return lazy::as_factor(ctx, detail::defer_linear<factor_t<B>>(ctx, x.shape(), detail::only_term(ctx, x, weight),
+                                                                tensor<B, 2>{}, fn::identity{}));
 }
 
 }  // namespace anomlet::ops

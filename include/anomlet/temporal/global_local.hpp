@@ -64,7 +64,7 @@ struct global_local_attention {
     auto [by_content, by_distance] = ops::abreast(
         ctx,
         [&] {
-          return ops::lazy::linear(ctx, ops::attention(ctx, ops::linear(ctx, x, qkv), heads, local.window()),
+          return ops::lazy::linear(ctx, ops::attention(ctx, ops::linear_as_factor(ctx, x, qkv), heads, local.window()),
                                    global_out, ctx.use(to_out.bias));
         },
         // Local attention treats every channel alike, so it commutes with `to_out`. Its two projections can

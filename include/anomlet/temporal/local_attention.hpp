@@ -94,8 +94,8 @@ class local_attention {
 
   /// Maps `x[..., time, width]` to the same shape. In training, this object must outlive the backward pass.
   /// \throws needs_whole_sequence if it is run step by step with `by_column`.
-  template <std::size_t Rank>
-  tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+  template <std::size_t Rank, gemm_element<B> Element>
+  tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank, Element>& x) const {
     return weights_(ctx, x);
   }
 

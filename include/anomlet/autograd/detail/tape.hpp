@@ -3,8 +3,19 @@
 #include <anomlet/autograd/tensor.hpp>
 #include <new>
 #include <optional>
+#include <variant>
 
 namespace anomlet::detail {
+
+template <backend B>
+inline constexpr bool has_own_factor = !std::same_as<factor_t<B>, typename B::scalar>;
+
+/// A gradient that one product has written as factors, for others to read. See `training::record_product`.
+template <backend B>
+struct rounded_gradient {
+  bool wanted = false;
+  tensor<B, 2, factor_t<B>> factors;
+};
 
 /// The gradient of one tensor, as the matrix of its rows and columns.
 template <backend B>
@@ -12,6 +23,8 @@ struct gradient_slot {
   shape<2> extents;
   tensor<B, 2> sum;    ///< Empty until something is added to it.
   bool spent = false;  ///< The backward function that takes this gradient has already had its turn.
+
+  std::conditional_t<has_own_factor<B>, rounded_gradient<B>, std::monostate> rounded{};
 
   // The gradient of a reshape or a slice goes straight to that of the tensor whose memory it shares.
   gradient_slot* base = nullptr;
@@ -35,13 +48,19 @@ class tape {
   gradient_slot<B>* add_leaf(shape<2> extents) { return &append(extents, 0)->slot; }
 
   /// Adds a slot for an operation's output. `run` passes its gradient to `backward(context, gradient)`.
-  template <class Backward>
+  /// With `TakesFactors`, that may be a tensor of factors.
+  template <bool TakesFactors = false, class Backward>
   gradient_slot<B>* add(shape<2> extents, Backward backward) {
     static_assert(sizeof(Backward) <= page_size - closure_offset && alignof(Backward) <= alignment);
     node* const added = append(extents, sizeof(Backward));
     new (added->closure()) Backward(std::move(backward));
-    added->call = [](void* closure, Context& ctx, tensor<B, 2>& dy) {
-      (*std::launder(static_cast<Backward*>(closure)))(ctx, std::move(dy));
+    if constexpr (TakesFactors) added->slot.rounded.wanted = true;
+    added->call = [](void* closure, Context& ctx, gradient_slot<B>& slot) {
+      Backward& function = *std::launder(static_cast<Backward*>(closure));
+      if constexpr (TakesFactors) {
+        if (slot.rounded.factors) function(ctx, std::exchange(slot.rounded.factors, {}));
+      }
+      if (slot.sum) function(ctx, std::exchange(slot.sum, {}));
     };
     added->destroy = [](void* closure) { std::launder(static_cast<Backward*>(closure))->~Backward(); };
     return &added->slot;
@@ -65,8 +84,7 @@ class tape {
       // The closure goes at once, even if it throws, so that the tensors which it holds give their memory back.
       const std::unique_ptr<void, void (*)(void*)> closure(current->closure(),
                                                            std::exchange(current->destroy, nullptr));
-      tensor<B, 2> dy = std::exchange(current->slot.sum, {});
-      if (dy) current->call(closure.get(), ctx, dy);
+      current->call(closure.get(), ctx, current->slot);
     }
   }
 
@@ -86,7 +104,7 @@ class tape {
   struct node {
     gradient_slot<B> slot;
     node* previous = nullptr;
-    void (*call)(void* closure, Context&, tensor<B, 2>& dy) = nullptr;
+    void (*call)(void* closure, Context&, gradient_slot<B>&) = nullptr;
     void (*destroy)(void* closure) = nullptr;  // null for a leaf, and once the closure has gone
 
     void* closure() { return reinterpret_cast<std::byte*>(this) + closure_offset; }

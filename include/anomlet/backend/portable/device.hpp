@@ -38,6 +38,7 @@ namespace anomlet::portable {
 /// - `by_rows`, as in `backend`, serves for every sum and maximum, and `reduce_rows` is then not needed.
 /// - `try_blas(call, alpha, a, b, beta, c, epilogue)` is `blas` with a `gemm_epilogue`. It may return false and do
 ///   nothing. The product is then tried without the epilogue, then on aligned copies, and lastly done by a slow kernel.
+///   It may also take a `c` of factors.
 ///
 /// \code
 /// using my_backend = portable::device<my_driver>;
@@ -110,15 +111,15 @@ class device : public Driver {
     });
   }
 
-  /// Computes the batch of matrix products that `sizes` describes. Each operand holds scalars or factors.
-  template <class Left = T, class Right = T>
+  /// Computes the batch of matrix products that `sizes` describes. Each matrix holds scalars or factors.
+  template <class Left = T, class Right = T, class Out = T>
   void gemm(const gemm_shape& sizes, batched_matrix<const Left> left, batched_matrix<const Right> right,
-            batched_matrix<T> out, gemm_epilogue<T> epilogue = {}) {
+            batched_matrix<Out> out, gemm_epilogue<T> epilogue = {}) {
     products_.multiply(*this, sizes, left, right, out, epilogue);
   }
   /// Computes the batch of matrix products that `sizes` describes, with a right operand from `pack`.
-  template <class Left = T>
-  void gemm(const gemm_shape& sizes, batched_matrix<const Left> left, const packed& right, batched_matrix<T> out,
+  template <class Left = T, class Out = T>
+  void gemm(const gemm_shape& sizes, batched_matrix<const Left> left, const packed& right, batched_matrix<Out> out,
             gemm_epilogue<T> epilogue = {}) {
     products_.multiply(*this, sizes, left, right.stack, out, epilogue);
   }

@@ -74,10 +74,12 @@ tensor<B, Rank> folded_linear(pass<B> auto& ctx, const factored_sum<B, Rank, Cou
 /// `x first() second()`, for two square matrices that are made from the parameters `sources`. They are folded into one
 /// unless, in training, `x` has too few rows to repay that.
 template <backend B, std::size_t Rank, gemm_element<B> Element>
-tensor<B, Rank> linear_twice(pass<B> auto& ctx, const tensor<B, Rank, Element>& x,
-                             std::initializer_list<tensor<B, 2>> sources, const auto& first, const auto& second) {
-  if (!pays_to_fold(ctx, x.rows(), x.cols())) return ops::linear(ctx, ops::linear(ctx, x, first()), second());
-  return ops::linear(ctx, x, ctx.cached(sources, [&] { return times_rows(ctx, first(), second(), 0); }));
+tensor<B, Rank, factor_t<B>> linear_twice(pass<B> auto& ctx, const tensor<B, Rank, Element>& x,
+                                          std::initializer_list<tensor<B, 2>> sources, const auto& first,
+                                          const auto& second) {
+  if (!pays_to_fold(ctx, x.rows(), x.cols()))
+    return ops::linear_as_factor(ctx, ops::linear_as_factor(ctx, x, first()), second());
+  return ops::linear_as_factor(ctx, x, ctx.cached(sources, [&] { return times_rows(ctx, first(), second(), 0); }));
 }
 
 }  // namespace anomlet::nn::detail

@@ -46,8 +46,8 @@ struct head_products {
     bool accumulate = false;
   };
   /// Writes `factor * maps x` to `out`.
-  template <backend B, class Factor>
-  void mix(B& device, view<Factor> maps, view<Factor> x, view<typename B::scalar> out, mixing how) const {
+  template <backend B, class Factor, class Out>
+  void mix(B& device, view<Factor> maps, view<Factor> x, view<Out> out, mixing how) const {
     for (index_t call = 0; call < calls(); ++call) {
       const auto weights = maps_of(maps, call);
       device.gemm({length, head_width, length, batch(), how.factor, how.accumulate},
@@ -62,13 +62,13 @@ tensor<B, 2, factor_t<B>> factors_over(workspace<B>& ctx, const tensor<B, 2>& ma
   if constexpr (std::same_as<factor_t<B>, typename B::scalar>) {
     return maps;
   } else {
-    return empty_of<factor_t<B>>(ctx, maps.shape());
+    return ctx.template empty_of<factor_t<B>>(maps.shape());
   }
 }
 
 /// Computes `ops::attention` with one pass over the maps forward, and one back.
-template <backend B, std::size_t Rank, pass<B> C>
-tensor<B, Rank> attend_with_whole_maps(C& ctx, const tensor<B, Rank>& input, attention_tile layout) {
+template <backend B, std::size_t Rank, class Element, pass<B> C>
+tensor<B, Rank, Element> attend_with_whole_maps(C& ctx, const tensor<B, Rank, Element>& input, attention_tile layout) {
   const head_products products{input.shape().span(0, Rank - 2), layout.width / layout.head_width, layout.length,
                                layout.head_width};
   const auto part = [width = layout.width](auto matrix, index_t which) {
@@ -80,21 +80,23 @@ tensor<B, Rank> attend_with_whole_maps(C& ctx, const tensor<B, Rank>& input, att
   const auto scores = products.compare(ctx, part(qkv.values(), 0), part(qkv.values(), 1), layout.scale());
   const auto shares = factors_over(ctx, scores);
   softmax_rows(ctx, layout.masked(each(scores), -std::numeric_limits<double>::infinity()), shares.writable());
-  auto y = ctx.empty(input.shape().with(Rank - 1, layout.width));
+  auto y = ctx.template empty_of<Element>(input.shape().with(Rank - 1, layout.width));
   products.mix(ctx.device(), shares.values(), part(qkv.values(), 2), y.writable(), {});
 
-  ctx.record(
-      y, {qkv.gradient}, [products, part, qkv, shares, scale = layout.scale()](auto& back, const auto& gradient) {
-        const auto dy = lazy::as_factor(back, gradient);
-        const auto d_shares = products.compare(back, dy.values(), part(qkv.values(), 2), 1);
-        const auto d_scores = factors_over(back, d_shares);
-        softmax_backward(back, shares.values(), d_shares.values(), d_scores.writable());
-        const auto [dqkv, accumulate] = back.grad_buffer(qkv.gradient);
-        products.mix(back.device(), d_scores.values(), part(qkv.values(), 1), part(dqkv, 0),
-                     {false, scale, accumulate});
-        products.mix(back.device(), d_scores.values(), part(qkv.values(), 0), part(dqkv, 1), {true, scale, accumulate});
-        products.mix(back.device(), shares.values(), dy.values(), part(dqkv, 2), {true, 1, accumulate});
-      });
+  ctx.record_product(y, {qkv.gradient},
+             [products, part, qkv, shares, scale = layout.scale()](auto& back, const auto& gradient) {
+               const auto dy = lazy::as_factor(back, gradient);
+               const auto d_shares = products.compare(back, dy.values(), part(qkv.values(), 2), 1);
+               const auto d_scores = factors_over(back, d_shares);
+               softmax_backward(back, shares.values(), d_shares.values(), d_scores.writable());
+               back.write_gradient(qkv.gradient, [&](auto dqkv, bool accumulate) {
+                 products.mix(back.device(), d_scores.values(), part(qkv.values(), 1), part(dqkv, 0),
+                              {false, scale, accumulate});
+                 products.mix(back.device(), d_scores.values(), part(qkv.values(), 0), part(dqkv, 1),
+                              {true, scale, accumulate});
+                 products.mix(back.device(), shares.values(), dy.values(), part(dqkv, 2), {true, 1, accumulate});
+               });
+             });
   return y;
 }
 

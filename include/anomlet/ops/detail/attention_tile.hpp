@@ -152,8 +152,9 @@ struct attention_tile {
 };
 
 /// Checks the arguments of an attention operation, and returns the sizes from which `for_each` makes its tiles.
-template <backend B, std::size_t Rank>
-attention_tile attention_layout(const char* operation, const tensor<B, Rank>& qkv, index_t heads, window reach) {
+template <backend B, std::size_t Rank, class Element>
+attention_tile attention_layout(const char* operation, const tensor<B, Rank, Element>& qkv, index_t heads,
+                                window reach) {
   require(heads > 0 && qkv.size() > 0 && qkv.cols() % (3 * heads) == 0, operation, ": ", qkv.shape(),
           " does not divide into queries, keys and values for ", heads, " heads");
   require(reach.ahead >= 0 && reach.behind >= 0, operation, ": a window cannot be negative");

@@ -8,37 +8,44 @@
 namespace anomlet::ops::detail {
 
 /// A formula over a matrix, with the tensors that it reads, so that their memory lasts until it has been evaluated.
-template <backend B, formula::expression F, class Held = std::tuple<>>
+template <backend B, formula::expression F, class Held = std::tuple<>, class Element = typename B::scalar>
 struct bound_formula {
+  using element = Element;
   F value;
   shape<2> extents;
-  tensor<B, 2> source;  ///< A matrix of these extents that `value` reads element by element, or an empty tensor.
-  bool owned = false;   ///< Whether `source` may be overwritten even if it has other handles, as a gradient may.
+  tensor<B, 2, Element>
+      source;          ///< A matrix of these extents that `value` reads element by element, or an empty tensor.
+  bool owned = false;  ///< Whether `source` may be overwritten even if it has other handles, as a gradient may.
   Held held{};
 
   /// Binds `next`, a formula of `value` that also reads `more`. This object's tensors move into the result.
   template <formula::expression Next, class... More>
   auto then(Next next, More... more) {
     using all_held = std::tuple<Held, More...>;
-    return bound_formula<B, Next, all_held>{next, extents, std::move(source), owned,
-                                            all_held(std::move(held), std::move(more)...)};
+    return bound_formula<B, Next, all_held, Element>{next, extents, std::move(source), owned,
+                                                     all_held(std::move(held), std::move(more)...)};
   }
 
   /// A copy for a reader that is not the last, and so may not overwrite `source`.
   [[nodiscard]] bound_formula shared() const { return {value, extents, source, false, held}; }
 
-  /// `source` if it may be overwritten, and otherwise an empty tensor.
-  [[nodiscard]] tensor<B, 2> spare() const { return owned || source.unique() ? source : tensor<B, 2>{}; }
+  /// `source` if it holds scalars and may be overwritten, and otherwise an empty tensor.
+  [[nodiscard]] tensor<B, 2> spare() const {
+    if constexpr (std::same_as<Element, typename B::scalar>) {
+      if (owned || source.unique()) return source;
+    }
+    return {};
+  }
 };
 
 /// Binds the formula that reads a matrix.
-template <backend B>
-auto bind_matrix(tensor<B, 2> x, bool owned = false) {
+template <backend B, class Element>
+auto bind_matrix(tensor<B, 2, Element> x, bool owned = false) {
   x.gradient = {};
   x.version = 0;
-  const auto elements = each(x);
+  const auto elements = formula::each(x.values());
   const shape<2> extents = x.shape();
-  return bound_formula<B, formula::elements<typename B::scalar>>{elements, extents, std::move(x), owned};
+  return bound_formula<B, formula::elements<Element>, std::tuple<>, Element>{elements, extents, std::move(x), owned};
 }
 
 /// Binds a formula that gives all of row i the number `by_row[i]`, for a `by_row` of any shape.
@@ -53,46 +60,40 @@ auto bind_per_row(training<B>& ctx, const tensor<B, 2>& by_row, shape<2> extents
 /// Whether a `bound_formula` is just its `source`, so that there is nothing to compute.
 template <class Bound>
 inline constexpr bool is_stored = false;
-template <class B>
-inline constexpr bool is_stored<bound_formula<B, formula::elements<typename B::scalar>>> = true;
+template <class B, class Element>
+inline constexpr bool is_stored<bound_formula<B, formula::elements<Element>, std::tuple<>, Element>> = true;
 
 /// Several `bound_formula`s of equally many rows, side by side.
-template <class... Bands>
+template <class Scalar, class... Bands>
 struct column_bands {
+  using element = Scalar;
   shape<2> extents;
   std::tuple<Bands...> bands;
 };
 
 /// Calls `visit(first_col, band)` with each `bound_formula` of a matrix.
-template <backend B, class F, class Held>
-void for_each_band(const bound_formula<B, F, Held>& whole, const auto& visit) {
+template <backend B, class F, class Held, class Element>
+void for_each_band(const bound_formula<B, F, Held, Element>& whole, const auto& visit) {
   visit(0, whole);
 }
-template <class... Bands>
-void for_each_band(const column_bands<Bands...>& matrix, const auto& visit) {
+template <class... Types>
+void for_each_band(const column_bands<Types...>& matrix, const auto& visit) {
   index_t next = 0;
   std::apply([&](const auto&... band) { (visit(std::exchange(next, next + band.extents[1]), band), ...); },
              matrix.bands);
-}
-
-/// An unset tensor. If it holds factors, its rows are aligned to 16 bytes, as tensor cores want.
-template <class Element, backend B, std::size_t Rank>
-tensor<B, Rank, Element> empty_of(workspace<B>& ctx, shape<Rank> extents) {
-  const bool is_scalar = std::same_as<Element, typename B::scalar>;
-  return ctx.template empty<Element>(extents, is_scalar ? 0 : round_up(extents.cols(), 8) - extents.cols());
 }
 
 /// Evaluates a `bound_formula` or `column_bands`, in place if it can, and lets go of what that read.
 template <class Element, backend B, class Matrix>
 tensor<B, 2, Element> store(workspace<B>& ctx, Matrix matrix) {
   constexpr bool is_scalar = std::same_as<Element, typename B::scalar>;
-  if constexpr (is_scalar && is_stored<Matrix>) {
+  if constexpr (is_stored<Matrix> && std::same_as<Element, typename Matrix::element>) {
     return std::move(matrix.source);
   } else {
     const Matrix last_use = std::move(matrix);  // a parameter may live on until the end of the caller's statement
     tensor<B, 2, Element> out;
     if constexpr (is_scalar && requires { last_use.spare(); }) out = last_use.spare();
-    if (!out || !ctx.can_reuse(out)) out = empty_of<Element>(ctx, last_use.extents);
+    if (!out || !ctx.can_reuse(out)) out = ctx.template empty_of<Element>(last_use.extents);
     for_each_band(last_use, [&](index_t first, const auto& band) {
       const auto [rows, cols] = band.extents.extents;
       ctx.device().for_each(rows, cols, formula::write(out.writable().column_range(first, cols), band.value));

@@ -23,20 +23,21 @@ struct mixing_matrix {
   }
 };
 
-template <backend B, std::size_t Rank, pass<B> C, class T>
-tensor<B, Rank> mix_by_product(C& ctx, const tensor<B, Rank>& x, inverse_weight_sums<T> normaliser, window reach,
-                               bool by_column) {
+template <backend B, std::size_t Rank, class Element, pass<B> C, class T>
+tensor<B, Rank> mix_by_product(C& ctx, const tensor<B, Rank, Element>& x, inverse_weight_sums<T> normaliser,
+                               window reach, bool by_column) {
   const index_t length = normaliser.length;
-  const auto weights = empty_of<factor_t<B>>(ctx, shape{length, length});
+  const auto weights = ctx.template empty_of<factor_t<B>>(shape{length, length});
   ctx.device().for_each(length * length, 1,
                         mixing_matrix<T, factor_t<B>>{weights.writable(), normaliser, reach, by_column});
   const gemm_shape sizes{.m = length, .n = x.cols(), .k = length, .batch = x.rows() / length};
   auto y = ctx.empty(x.shape());
   ctx.device().gemm(sizes, weights.values().stack(), x.values().stack(length), y.writable().stack(length));
-  ctx.record(y, {x.gradient}, [weights, sizes, dx = x.gradient](auto& back, auto dy) {
-    const auto [sum, accumulate] = back.grad_buffer(dx);
-    back.device().gemm({sizes.m, sizes.n, sizes.k, sizes.batch, 1, accumulate}, weights.values().stack().transpose(),
-                       dy.values().stack(sizes.m), sum.stack(sizes.m));
+  ctx.record_product(y, {x.gradient}, [weights, sizes, dx = x.gradient](auto& back, const auto& dy) {
+    back.write_gradient(dx, [&](auto sum, bool accumulate) {
+      back.device().gemm({sizes.m, sizes.n, sizes.k, sizes.batch, 1, accumulate}, weights.values().stack().transpose(),
+                         dy.values().stack(sizes.m), sum.stack(sizes.m));
+    });
   });
   return y;
 }

@@ -9,6 +9,7 @@ namespace anomlet::ops::detail {
 /// The gradient of a tensor.
 template <backend B>
 struct tensor_sink {
+  static constexpr bool only_multiplies = false;
   grad_ref<B> gradient;
 
   template <class Bound>
@@ -27,9 +28,11 @@ struct tensor_sink {
   }
 };
 
-/// The backward function of a lazy operation, which passes the gradient on.
-template <backend B, class Backward>
+/// The backward function of a lazy operation, which passes the gradient on. With `OnlyMultiplies`, it is happy with
+/// factors; see `training::record_product`.
+template <backend B, class Backward, bool OnlyMultiplies>
 struct function_sink {
+  static constexpr bool only_multiplies = OnlyMultiplies;
   grad_ref<B> gradient;  ///< Of any input that is on the tape. If none is, the function is not called.
   Backward backward;
 

@@ -28,10 +28,16 @@ auto make_weighted_input(C& ctx, const tensor<B, 2, X>& x, const tensor<B, 2>& w
   }
 }
 
+/// The terms of a layer that has one input.
+template <context C, backend B, std::size_t Rank, class X>
+auto only_term(C& ctx, const tensor<B, Rank, X>& x, const tensor<B, 2>& weight) {
+  require(x.cols() == weight.rows(), "linear: the input ", x.shape(), " should be ", weight.rows(), " wide");
+  return std::array{make_weighted_input(ctx, x.matrix(), weight, 0)};
+}
+
 /// Writes one product to `y`, or adds it.
-template <context C, backend B, class X, class W, class... Epilogue>
-void add_product(C& ctx, const weighted_input<B, X, W>& term, view<typename B::scalar> y, bool accumulate,
-                 Epilogue... epilogue) {
+template <context C, backend B, class X, class W, class Out, class... Epilogue>
+void add_product(C& ctx, const weighted_input<B, X, W>& term, view<Out> y, bool accumulate, Epilogue... epilogue) {
   require(
       term.x.rows() == y.rows && term.weight.cols() == y.cols && term.first_row + term.x.cols() <= term.weight.rows(),
       "linear: the input ", term.x.shape(), " does not fit the weight ", term.weight.shape(), " from row ",
@@ -71,17 +77,20 @@ void linear_backward(training<B>& ctx, weighted_input<B, Factor, Factor> term, c
   ctx.give(db, sums);
 
   term.x = {};  // its memory can now hold its gradient
-  if (input) {
-    const auto [dx, accumulate] = ctx.grad_buffer(input);
+  ctx.write_gradient(input, [&](auto dx, bool accumulate) {
     ctx.device().gemm({.m = dy.rows(), .n = weight.rows(), .k = weight.cols(), .accumulate = accumulate},
                       dy.values().stack(), weight.values().stack().transpose(), dx.stack());
-  }
+  });
 }
 
 /// The output that `through_activation` needs. The identity needs none, so its memory is not kept.
-template <activation F, backend B>
-tensor<B, 2> saved_output(const tensor<B, 2>& y) {
-  return std::same_as<F, fn::identity> ? tensor<B, 2>{} : y;
+template <activation F, backend B, class Element>
+tensor<B, 2> saved_output(const tensor<B, 2, Element>& y) {
+  if constexpr (std::same_as<F, fn::identity>) {
+    return {};
+  } else {
+    return y;
+  }
 }
 
 /// Turns the gradient of an activation's output `y` into that of its input.
@@ -96,12 +105,12 @@ auto through_activation(const F& function, tensor<B, 2> y, Bound dy) {
 }
 
 /// Computes `activate(the sum of the products + bias)` at once, and defers its backward pass. `like` gives the leading
-/// axes of the result.
-template <context C, std::size_t Rank, class Term, std::size_t Count, backend B, activation F>
+/// axes of the result, and `Out` its type, which must be the scalar if there is an activation.
+template <class Out, context C, std::size_t Rank, class Term, std::size_t Count, backend B, activation F>
 auto defer_linear(C& ctx, shape<Rank> like, std::array<Term, Count> terms, const tensor<B, 2>& bias, F activate) {
   constexpr bool is_identity = std::same_as<F, fn::identity>;
   constexpr bool product_adds_bias = is_identity && epilogue_backend<B>;
-  auto y = ctx.empty(shape{terms[0].x.rows(), terms[0].weight.cols()});
+  auto y = ctx.template empty_of<Out>(shape{terms[0].x.rows(), terms[0].weight.cols()});
   require(!bias || bias.shape() == shape{1, y.cols()}, "linear: the bias ", bias.shape(), " does not fit the weight ",
           terms[0].weight.shape());
   grad_ref<B> tracked = bias.gradient;
@@ -128,7 +137,7 @@ auto defer_linear(C& ctx, shape<Rank> like, std::array<Term, Count> terms, const
     for (Term& term : terms) linear_backward(back, std::move(term), errors, std::exchange(db, {}));
   };
   const shape extents = like.with(Rank - 1, y.cols());
-  return defer(ctx, extents, bind_matrix(std::move(y)), {tracked}, std::move(backward));
+  return defer<is_identity>(ctx, extents, bind_matrix(std::move(y)), {tracked}, std::move(backward));
 }
 
 }  // namespace anomlet::ops::detail

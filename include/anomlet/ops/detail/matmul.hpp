@@ -26,17 +26,17 @@ tensor<B, Rank> multiply_stacks(pass<B> auto& ctx, const gemm_shape& sizes, cons
   const auto a = lazy::as_factor(ctx, left);
   const auto b = lazy::as_factor(ctx, right);
   ctx.device().gemm(sizes, in_a(a.values()), in_b(b.values()), in_y(y.writable()));
-  ctx.record(y, {a.gradient, b.gradient}, [=](auto& back, const auto& gradient) {
+  ctx.record_product(y, {a.gradient, b.gradient}, [=](auto& back, const auto& gradient) {
     const auto dy = lazy::as_factor(back, gradient);
     // Adds p q to the gradient of a factor; one that is stored transposed gets q' p'.
     const auto add_product = [&](grad_ref<B> to, stacking within, auto p, auto q, index_t rows, index_t cols,
                                  index_t depth) {
-      if (!to) return;
-      const auto [dx, accumulate] = back.grad_buffer(to);
       const bool transposed = std::exchange(within.transposed, false);
-      back.device().gemm(
-          {transposed ? cols : rows, transposed ? rows : cols, depth, sizes.batch, sizes.alpha, accumulate},
-          transposed ? q.transpose() : p, transposed ? p.transpose() : q, within(dx));
+      back.write_gradient(to, [&](auto dx, bool accumulate) {
+        back.device().gemm(
+            {transposed ? cols : rows, transposed ? rows : cols, depth, sizes.batch, sizes.alpha, accumulate},
+            transposed ? q.transpose() : p, transposed ? p.transpose() : q, within(dx));
+      });
     };
     add_product(a.gradient, in_a, in_y(dy.values()), in_b(b.values()).transpose(), sizes.m, sizes.k, sizes.n);
     add_product(b.gradient, in_b, in_a(a.values()).transpose(), in_y(dy.values()), sizes.k, sizes.n, sizes.m);

@@ -35,8 +35,8 @@ class distance_weights {
 
   [[nodiscard]] ops::window window() const { return window_; }
 
-  template <std::size_t Rank>
-  tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank>& x) const {
+  template <std::size_t Rank, gemm_element<B> Element>
+  tensor<B, Rank> operator()(pass<B> auto& ctx, const tensor<B, Rank, Element>& x) const {
     return ops::distance_mix(ctx, x, profile_, sums_, window_);
   }
 

@@ -32,14 +32,17 @@ class blas_engine {
 
  public:
   /// Queues a product and returns true, or returns false if cuBLASLt has no algorithm for it.
+  template <class Out>
+    requires std::same_as<Out, float> || std::same_as<Out, typename types::factor>
   bool try_multiply(cudaStream_t stream, const portable::blas_call& call, float alpha, const void* a, const void* b,
-                    float beta, float* c, gemm_epilogue<float> epilogue) {
+                    float beta, Out* c, gemm_epilogue<float> epilogue) {
     constexpr index_t factor_size = sizeof(typename types::factor);
     const float* const vector = epilogue.bias ? epilogue.bias : epilogue.right_sums;
     const request wanted{call,
                          {alignment(a, call.a, factor_size), alignment(b, call.b, factor_size),
-                          alignment(c, call.c, sizeof(float)), alignment(vector, {}, sizeof(float))},
-                         kind_of(epilogue)};
+                          alignment(c, call.c, sizeof(Out)), alignment(vector, {}, sizeof(float))},
+                         kind_of(epilogue),
+                         std::same_as<Out, float> ? CUDA_R_32F : types::factor_type};
     auto found = plans_.find(wanted);
     if (found == plans_.end()) {
       if (plans_.size() == max_plans) plans_.clear();
@@ -61,6 +64,7 @@ class blas_engine {
     portable::blas_call call;
     std::array<std::uint32_t, 4> alignments;  // of a, b, c and the epilogue's vector
     cublasLtEpilogue_t epilogue;
+    cudaDataType_t result_type;
     auto operator<=>(const request&) const = default;
   };
   struct plan {
@@ -102,11 +106,11 @@ class blas_engine {
   }
 
   std::optional<plan> make_plan(const request& wanted, const float* vector) const {
-    const auto& [call, aligned, epilogue] = wanted;
+    const auto& [call, aligned, epilogue, result_type] = wanted;
     cublasLtMatmulDesc_t operation = nullptr;
     check(cublasLtMatmulDescCreate(&operation, types::compute, CUDA_R_32F), "describe a product");
     plan made{decltype(plan::operation)(operation), describe(call.a, types::factor_type, call.batch),
-              describe(call.b, types::factor_type, call.batch), describe(call.c, CUDA_R_32F, call.batch)};
+              describe(call.b, types::factor_type, call.batch), describe(call.c, result_type, call.batch)};
     const auto op = [](const portable::blas_matrix& matrix) -> std::int32_t {
       return matrix.transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
     };

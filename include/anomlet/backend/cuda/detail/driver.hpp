@@ -61,7 +61,8 @@ class driver : public queue {
     }
   }
 
-  bool try_blas(const portable::blas_call& call, float alpha, const factor* a, const factor* b, float beta, float* c,
+  template <class Out>
+  bool try_blas(const portable::blas_call& call, float alpha, const factor* a, const factor* b, float beta, Out* c,
                 gemm_epilogue<float> epilogue) {
     bool done = false;
     enqueue([&](cudaStream_t on) { done = products_.try_multiply(on, call, alpha, a, b, beta, c, epilogue); });

@@ -34,7 +34,7 @@ struct copy_batch {
       return stack.data + at.row / lines * stack.batch_stride + at.row % lines * stack.row_stride;
     };
     auto values = at.load(line(from));
-    if constexpr (std::floating_point<To>) {
+    if constexpr (std::constructible_from<From, To>) {
       if (accumulate) values = values + at.load(line(to));
     }
     at.store(line(to), values);

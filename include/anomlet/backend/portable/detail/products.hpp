@@ -6,12 +6,12 @@
 
 namespace anomlet::portable::detail {
 
-/// A driver whose BLAS takes an epilogue, and may decline a product.
-template <class Driver>
+/// A driver whose BLAS takes an epilogue, and may decline a product. `Out` is the type of the result.
+template <class Driver, class Out = typename Driver::scalar>
 concept declines_products =
-    requires(Driver driver, blas_call call, typename Driver::scalar* out, const typename Driver::factor* operand,
-             gemm_epilogue<typename Driver::scalar> epilogue) {
-      { driver.try_blas(call, *out, operand, operand, *out, out, epilogue) } -> std::same_as<bool>;
+    requires(Driver driver, blas_call call, typename Driver::scalar number, const typename Driver::factor* operand,
+             Out* out, gemm_epilogue<typename Driver::scalar> epilogue) {
+      { driver.try_blas(call, number, operand, operand, number, out, epilogue) } -> std::same_as<bool>;
     };
 
 /// Turns a back end's `gemm` into calls of its driver's BLAS, and holds the scratch memory that this takes.
@@ -44,7 +44,38 @@ class products {
     }
   }
 
+  /// A product whose result is factors. If the BLAS cannot write those, it goes through scalars.
+  template <class Device, class Left, class Right>
+    requires(!std::same_as<factor, T>)
+  void multiply(Device& device, gemm_shape sizes, batched_matrix<const Left> left, batched_matrix<const Right> right,
+                batched_matrix<factor> out, gemm_epilogue<T> epilogue) {
+    const auto scope = anomlet::make_current(device);
+    if constexpr (declines_products<Driver, factor>) {
+      // cuBLASLt wants an epilogue's vector in the type of the result.
+      if (is_plain(epilogue) && sizes.batch * sizes.m * sizes.n * sizes.k > 0 &&
+          try_blas(device, sizes, as_factors(device, left, sizes.batch, sizes.m, sizes.k, left_),
+                   as_factors(device, right, sizes.batch, sizes.k, sizes.n, right_), out, {}))
+        return;
+    }
+    const bool accumulate = std::exchange(sizes.accumulate, false);
+    const auto result = aligned_batch<T>(sizes.batch, sizes.m, sizes.n, in(scalar_result_));
+    multiply(device, sizes, left, right, result, epilogue);
+    copy_result(device, sizes, result, out, accumulate);
+  }
+
  private:
+  static bool is_plain(gemm_epilogue<T> epilogue) { return !epilogue.bias && !epilogue.right_sums; }
+  static auto in(auto& space) {
+    return [&space](index_t count) { return space.reserve(count); };
+  }
+
+  template <class Out>
+  static void copy_result(auto& device, const gemm_shape& sizes, batched_matrix<T> from, batched_matrix<Out> to,
+                          bool accumulate) {
+    device.for_each(sizes.batch * sizes.m, sizes.n,
+                    copy_batch<T, Out>{{from.data, from.row_stride, from.batch_stride}, to, sizes.m, accumulate});
+  }
+
   /// BLAS libraries disagree about sums of no terms.
   static void write_empty_sums(auto& device, const gemm_shape& sizes, batched_matrix<T> out) {
     for (index_t entry = 0; entry < sizes.batch && !sizes.accumulate; ++entry)
@@ -58,7 +89,7 @@ class products {
     if constexpr (std::same_as<Element, factor>) {
       return stack;
     } else {
-      return converted<factor>(device, stack, batch, rows, cols, [&](index_t count) { return space.reserve(count); });
+      return converted<factor>(device, stack, batch, rows, cols, in(space));
     }
   }
 
@@ -67,8 +98,7 @@ class products {
                          gemm_epilogue<T> epilogue) {
     if constexpr (declines_products<Driver>) {
       if (try_blas(device, sizes, left, right, out, epilogue)) return true;
-      const bool was_plain = !epilogue.bias && !epilogue.right_sums;
-      if (!was_plain && try_blas(device, sizes, left, right, out, {})) return false;
+      if (!is_plain(epilogue) && try_blas(device, sizes, left, right, out, {})) return false;
       if (!try_aligned(device, sizes, left, right, out))
         device.for_each(sizes.batch * sizes.m * sizes.n, 1, dot_products<factor, T>{sizes, left, right, out});
     } else {
@@ -78,7 +108,8 @@ class products {
     return false;
   }
 
-  static bool try_blas(auto& device, const gemm_shape& sizes, operand left, operand right, batched_matrix<T> out,
+  template <class Out>
+  static bool try_blas(auto& device, const gemm_shape& sizes, operand left, operand right, batched_matrix<Out> out,
                        gemm_epilogue<T> epilogue) {
     return device.try_blas(as_blas(sizes, left, right, out), static_cast<T>(sizes.alpha), right.data, left.data,
                            sizes.accumulate ? T{1} : T{0}, out.data, epilogue);
@@ -86,14 +117,12 @@ class products {
 
   /// Multiplies aligned copies of the operands, since a BLAS has the most algorithms for those.
   bool try_aligned(auto& device, gemm_shape sizes, operand left, operand right, batched_matrix<T> out) {
-    const auto in = [](auto& space) { return [&space](index_t count) { return space.reserve(count); }; };
     const bool accumulate = std::exchange(sizes.accumulate, false);
     const auto result = aligned_batch<T>(sizes.batch, sizes.m, sizes.n, in(aligned_result_));
     left = converted<factor>(device, left, sizes.batch, sizes.m, sizes.k, in(aligned_left_));
     right = converted<factor>(device, right, sizes.batch, sizes.k, sizes.n, in(aligned_right_));
     if (!try_blas(device, sizes, left, right, result, {})) return false;
-    device.for_each(sizes.batch * sizes.m, sizes.n,
-                    copy_batch<T, T>{{result.data, result.row_stride, result.batch_stride}, out, sizes.m, accumulate});
+    copy_result(device, sizes, result, out, accumulate);
     return true;
   }
 
@@ -102,6 +131,7 @@ class products {
   scratch<memory, factor> aligned_left_;
   scratch<memory, factor> aligned_right_;
   scratch<memory, T> aligned_result_;
+  scratch<memory, T> scalar_result_;
 };
 
 }  // namespace anomlet::portable::detail
