@@ -4,4 +4,5 @@
 #include "device_areas.cu"
 #include "gpus.cu"
 #include "memory.cu"
+#include "products.cu"
 #include "streams.cu"
