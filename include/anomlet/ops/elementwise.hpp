@@ -34,6 +34,16 @@ auto defer_add(C& ctx, Left left, Right right, Weigh weigh) {
   return defer(ctx, a.extents, a.forward.then(sum, std::move(b.forward)), {tracked}, std::move(backward));
 }
 
+/// The gradient of `function` at `x`. Within a generic lambda, nvcc 12.6 would compile both branches.
+template <class F>
+auto chain_from_input(const F& function, const auto& x, const auto& dy) {
+  if constexpr (differentiable<F>) {
+    return function.chain(x, dy);
+  } else {
+    return function.chain_from_output(function.value(x), dy);
+  }
+}
+
 }  // namespace detail
 
 namespace lazy {
@@ -46,12 +56,8 @@ auto map(C& ctx, F function, X input) {
   auto x = detail::as_formula(ctx, std::move(input));
   const auto tracked = x.sink.gradient;
   auto backward = [function, kept = x.forward, dx = std::move(x.sink)](auto& back, auto dy) mutable {
-    const auto at = kept.value;
-    if constexpr (differentiable<F>) {
-      dx.give(back, dy.then(function.chain(at, dy.value), std::move(kept)));
-    } else {
-      dx.give(back, dy.then(function.chain_from_output(function.value(at), dy.value), std::move(kept)));
-    }
+    const auto gradient = detail::chain_from_input(function, kept.value, dy.value);
+    dx.give(back, dy.then(gradient, std::move(kept)));
   };
   return detail::defer(ctx, x.extents, x.forward.then(function.value(x.forward.value)), {tracked}, std::move(backward));
 }
