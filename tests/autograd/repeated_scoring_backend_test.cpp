@@ -93,19 +93,18 @@ TEST_F(repeated_scoring, leaves_alone_the_tensors_that_the_caller_holds) {
   const auto body = [&](const tensor<B, 2>& x) { return model()(ctx, x); };
   const auto x = random_tensor(ctx, shape{5, 6}, 1);
   const std::vector<T> expected = body(x).read();
-  std::vector<tensor<B, 2>> results(3);
-  for (auto& result : results) {
-    for (int time = 0; time < 3; ++time) EXPECT_EQ(repeat(ctx, body, x).read(), expected);
-    result = repeat(ctx, body, x);
-  }
-  // These take the place of the first result, and the gaps that the recordings use.
-  results.erase(results.begin());
-  const auto result = repeat(ctx, body, x);
-  std::vector<tensor<B, 1>> held(8);
-  for (auto& each : held) each = random_tensor(ctx, shape{9}, 2);
   for (int time = 0; time < 3; ++time) EXPECT_EQ(repeat(ctx, body, x).read(), expected);
+
+  // These fill the gaps that the recording writes to, but for that of its result.
+  std::vector<tensor<B, 1>> held(8);
+  {
+    const auto result = repeat(ctx, body, x);
+    for (auto& each : held) each = random_tensor(ctx, shape{9}, 2);
+  }
+  const auto kept = repeat(ctx, body, x);
+  for (int time = 0; time < 3; ++time) static_cast<void>(repeat(ctx, body, random_tensor(ctx, x.shape(), 3)));
   for (const auto& each : held) EXPECT_EQ(each.read(), random_values<T>(9, 2));
-  for (const auto& each : results) EXPECT_EQ(each.read(), expected);
+  EXPECT_EQ(kept.read(), expected);
 }
 
 TEST_F(repeated_scoring, tells_apart_arguments_and_contexts) {

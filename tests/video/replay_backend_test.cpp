@@ -112,7 +112,7 @@ struct host_gain {
     const float gain = knob ? *knob : ops::mean_all(ctx, x).item();
     return ops::reshape(ctx, ctx.sum_rows(x.shape(), gain * each(x)), shape{x.extent(0), x.extent(2)});
   }
-  losses::terms<B> loss(training<B>&, const mil::batch<B>&) const { return {}; }
+  static losses::terms<B> loss(training<B>&, const mil::batch<B>&) { return {}; }
   void visit(auto) {}
 };
 
