@@ -1,13 +1,15 @@
+#include "gpu_simulator/simulator.hpp"
 #include "support/backend_under_test.hpp"
 
 namespace test::gemm_test {
 using namespace anomlet;
 
-TEST(gemm, equals_the_triple_loop_for_any_sizes_strides_and_transposes) {
+/// Multiplies matrices of random sizes, strides and transposes.
+void expect_triple_loop(std::uint64_t seeds, index_t longest) {
   inference<B> ctx;
-  for (std::uint64_t seed = 0; seed < 48; ++seed) {
+  for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     const auto size = [&](std::uint64_t draw) {
-      return random_size(seed, draw, draw == 2 ? 0 : 1, seed % 4 == draw ? 1100 : 70);
+      return random_size(seed, draw, draw == 2 ? 0 : 1, seed % 4 == draw ? longest : std::min<index_t>(longest, 70));
     };
     const gemm_shape sizes{size(0), size(1), size(2), random_size(seed, 3, 1, 2), 0.5, seed % 3 == 0};
     struct operand {
@@ -49,5 +51,19 @@ TEST(gemm, equals_the_triple_loop_for_any_sizes_strides_and_transposes) {
     EXPECT_LE(relative_error(c.device.read(), expected), within.product) << "seed " << seed;
   }
 }
+
+TEST(gemm, equals_the_triple_loop) { expect_triple_loop(48, 1100); }
+
+#if defined(__CUDACC__)
+TEST(gemm, equals_the_triple_loop_when_cublas_has_no_algorithm) {
+  using gpu_simulator::heuristic_answer;
+  for (const std::uint32_t needed : {16U, 512U}) {  // aligned copies meet the first, and nothing the second
+    gpu_simulator::set_heuristic([needed](const gpu_simulator::product_query& query) {
+      return query.alignment < needed ? heuristic_answer::not_supported : heuristic_answer::algorithm;
+    });
+    expect_triple_loop(12, 20);
+  }
+}
+#endif
 
 }  // namespace test::gemm_test

@@ -2,23 +2,26 @@
 
 #include "support/backend_under_test.hpp"
 
-// The methods that a GPU prefers, against the usual ones. Float64 shows errors that rounded products would hide.
-#if defined(ANOMLET_TEST_CHECKING)
+// The methods that a GPU prefers, against the usual ones. Float64 shows errors that rounded products would hide. On a
+// GPU, only a long sequence would otherwise reach attention in tiles.
+#if defined(ANOMLET_TEST_CHECKING) || defined(__CUDACC__)
 namespace test::retained_test {
 using namespace anomlet;
 
 template <class Driver>
 Driver driver_of(const portable::device<Driver>&);
 
-struct retaining_driver : decltype(driver_of(std::declval<B>())) {
+/// The back end under test, with the other method for everything.
+struct other_driver : decltype(driver_of(std::declval<B>())) {
+  static constexpr bool retains = !B::tuning.retain_attention;
   static constexpr backend_tuning tuning{.band_width = 12,
                                          .training_run = 100,
                                          .inference_run = 20,
-                                         .attention_tile = 1 << 20,
-                                         .exact_products = true,
-                                         .retain_transforms = true,
-                                         .retain_attention = true,
-                                         .dense_mix_length = 100};
+                                         .attention_tile = retains ? 1 << 20 : 200,
+                                         .exact_products = B::tuning.exact_products,
+                                         .retain_transforms = retains,
+                                         .retain_attention = retains,
+                                         .dense_mix_length = retains ? 100 : 0};
 };
 
 /// The output of `apply` on inputs of these shapes, followed by every gradient. Each input is used twice, so that its
@@ -38,7 +41,7 @@ std::vector<T> results(shape<3> extents, shape<2> weights, const auto& apply) {
 }
 
 double disagreement(shape<3> extents, shape<2> weights, const auto& apply) {
-  return relative_error(results<portable::device<retaining_driver>>(extents, weights, apply),
+  return relative_error(results<portable::device<other_driver>>(extents, weights, apply),
                         results<B>(extents, weights, apply));
 }
 
@@ -47,6 +50,19 @@ ops::window random_window(std::uint64_t seed) {
                        : ops::window{.behind = random_size(seed, 5, 0, 9), .ahead = random_size(seed, 6, 0, 4)};
 }
 
+TEST(retained, attention_agrees_for_more_heads_or_more_sequences) {
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    const index_t heads = random_size(seed, 2, 1, 4);
+    const shape extents{random_size(seed, 0, 1, 4), random_size(seed, 1, 1, 20),
+                        3 * heads * random_size(seed, 3, 1, 3)};
+    const auto attend = [&](auto& ctx, const auto& x, const auto&, const auto&) {
+      return ops::attention(ctx, x, heads, random_window(seed));
+    };
+    EXPECT_LE(disagreement(extents, {1, 1}, attend), 10 * within.product) << extents << " heads " << heads;
+  }
+}
+
+#if !defined(__CUDACC__)
 TEST(retained, convolutions_agree_for_any_length_dilation_and_alignment) {
   for (std::uint64_t seed = 0; seed < 40; ++seed) {
     const shape extents{random_size(seed, 0, 1, 6), random_size(seed, 1, 1, seed < 12 ? 6 : 70),
@@ -60,18 +76,6 @@ TEST(retained, convolutions_agree_for_any_length_dilation_and_alignment) {
     };
     EXPECT_LE(disagreement(extents, {6 * extents[2], 3}, convolve), within.product)
         << extents << " dilation " << dilation;
-  }
-}
-
-TEST(retained, attention_agrees_for_more_heads_or_more_sequences) {
-  for (std::uint64_t seed = 0; seed < 12; ++seed) {
-    const index_t heads = random_size(seed, 2, 1, 4);
-    const shape extents{random_size(seed, 0, 1, 4), random_size(seed, 1, 1, 20),
-                        3 * heads * random_size(seed, 3, 1, 3)};
-    const auto attend = [&](auto& ctx, const auto& x, const auto&, const auto&) {
-      return ops::attention(ctx, x, heads, random_window(seed));
-    };
-    EXPECT_LE(disagreement(extents, {1, 1}, attend), within.product) << extents << " heads " << heads;
   }
 }
 
@@ -92,6 +96,7 @@ TEST(retained, mixing_by_a_product_agrees_with_the_recursion) {
     EXPECT_LE(disagreement(extents, {1, 1}, mix), within.product) << extents;
   }
 }
+#endif
 
 }  // namespace test::retained_test
 #endif

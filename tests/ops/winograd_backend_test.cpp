@@ -1,4 +1,5 @@
 #include <anomlet/ops.hpp>
+#include <numeric>
 
 #include "support/backend_under_test.hpp"
 
@@ -34,6 +35,27 @@ TEST(winograd_convolution, equals_the_sum_over_taps_for_any_length_and_dilation)
     };
     EXPECT_LE(error(learning), within.product) << extents << " dilation " << dilation;
     EXPECT_LE(error(scoring), within.product) << extents << " dilation " << dilation;
+  }
+}
+
+// A convolution is linear in each argument, so each gradient's product with its argument is that of y with dy.
+TEST(winograd_convolution, has_gradients_that_are_its_adjoints) {
+  training<B> ctx;
+  const auto dot = [](const auto& a, const auto& b) {
+    const std::vector<T> left = a.read();
+    return std::inner_product(left.begin(), left.end(), b.read().begin(), 0.0);
+  };
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    ctx.next_step();
+    const shape extents{random_size(seed, 0, 1, 3), random_size(seed, 1, 1, 150), 5};
+    const auto x = ctx.watch(random_tensor(ctx, extents, 1));
+    const auto filter = ctx.watch(random_tensor(ctx, shape{15, 6}, 2));
+    const auto taps = seed % 2 == 0 ? ops::alignment::centred : ops::alignment::causal;
+    const auto y = ops::convolve3(ctx, x, filter, {}, random_size(seed, 2, 1, 7), fn::identity{}, taps);
+    ctx.backward(y, y.matrix().detached());
+    const double expected = dot(y, y);
+    EXPECT_NEAR(dot(ctx.gradient(x), x), expected, within.product * expected) << extents;
+    EXPECT_NEAR(dot(ctx.gradient(filter), filter), expected, within.product * expected) << extents;
   }
 }
 

@@ -56,105 +56,89 @@ template <backend B>
 class retained_convolution {
   using T = typename B::scalar;
   using factor = factor_t<B>;
+  static constexpr std::size_t outputs = longest_training_tile;
+  using scheme = tiled_convolution<B, outputs>;
+  static constexpr index_t points = scheme::points;
 
  public:
   template <class Input, class Finish>
   retained_convolution(training<B>& ctx, convolution_shape sizes, const Input& x, const tensor<B, 2>& filter, view<T> y,
                        const Finish& finish)
-      : sizes_(sizes), filter_(filter) {
-    run_cheapest_scheme<training<B>, longest_training_tile>(
-        sizes, [&](const auto& scheme) { forward(ctx, scheme, x, y, finish(0)); });
+      : tiles_{sizes.length, sizes.dilation, outputs},
+        count_(sizes.sequences * tiles_.per_sequence()),
+        lead_(sizes.lead),
+        in_(x.extents[1]),
+        dw_(filter.gradient),
+        inputs_(scheme::template empty_planes<factor>(ctx, count_, in_)),
+        filters_(scheme::transformed(ctx, {filter.values(), 3}, in_)) {
+    using namespace winograd;
+    for_each_band(x, [&](index_t first, const auto& band) {
+      apply<input_transform<outputs>>(ctx.device(), count_,
+                                      formula_timeline<decltype(band.value)>{band.value, tiles_, lead_},
+                                      planes<factor>{inputs_.writable().column_range(first, band.extents[1]), points});
+    });
+    const auto products =
+        multiply(ctx, {count_, y.cols, in_}, inputs_.values().stack(count_), filters_.values().stack(in_));
+    apply<output_transform<outputs>>(ctx.device(), count_, planes<const T>{products.values(), points},
+                                     timeline<T>{y, tiles_, 0, 0}, false, finish(0));
   }
 
   template <class Bound, class Sink>
   void backward(training<B>& ctx, Bound dy, grad_ref<B> db, Sink& dx) {
-    const shape extents{dy.extents[0], filter_.rows() / 3};
-    tensor<B, 2, factor> errors;
-    run_cheapest_scheme<training<B>, longest_training_tile>(sizes_, [&](const auto& scheme) {
-      errors = spread_errors(ctx, scheme, std::move(dy), db);
-      if (filter_.gradient) filter_gradient(ctx, scheme, errors);
-    });
+    const shape extents{dy.extents[0], in_};
+    auto errors = spread_errors(ctx, std::move(dy), db);
+    if (dw_) filter_gradient(ctx, errors.values());
     inputs_ = {};
     dx.fill(ctx, extents, [&](view<T> sum, bool accumulate) {
-      run_cheapest_scheme<training<B>, longest_training_tile>(
-          sizes_, [&](const auto& scheme) { input_gradient(ctx, scheme, std::move(errors), sum, accumulate); });
+      input_gradient(ctx, std::exchange(errors, {}).values(), sum, accumulate);
     });
   }
 
  private:
-  template <std::size_t M>
-  static index_t tile_count(const tiled_convolution<B, M>& scheme) {
-    return scheme.sequences * scheme.tiles.per_sequence();
+  /// The product at each point, stacked.
+  static tensor<B, 2> multiply(training<B>& ctx, gemm_shape sizes, batched_matrix<const factor> left,
+                               batched_matrix<const factor> right) {
+    auto products = scheme::template empty_planes<T>(ctx, sizes.m, sizes.n);
+    sizes.batch = points;
+    ctx.device().gemm(sizes, left, right, products.writable().stack(sizes.m));
+    return products;
   }
 
-  template <std::size_t M, class Input, formula::expression Finish>
-  void forward(training<B>& ctx, const tiled_convolution<B, M>& scheme, const Input& x, view<T> y,
-               const Finish& finish) {
+  /// Applies the adjoint of the output transform to dy. The same pass sums it, for the gradient of a bias.
+  template <class Bound>
+  tensor<B, 2, factor> spread_errors(training<B>& ctx, const Bound dy, grad_ref<B> db) const {
     using namespace winograd;
-    const index_t count = tile_count(scheme);
-    const index_t in = x.extents[1];
-    inputs_ = scheme.template empty_planes<factor>(ctx, count, in);
-    for_each_band(x, [&](index_t first, const auto& band) {
-      apply<input_transform<M>>(ctx.device(), count,
-                                formula_timeline<decltype(band.value)>{band.value, scheme.tiles, scheme.lead},
-                                planes<factor>{inputs_.writable().column_range(first, band.extents[1]), M + 2});
-    });
-    filters_ = scheme.transformed(ctx, {filter_.values(), 3}, in);
-    const auto products = scheme.template empty_planes<T>(ctx, count, y.cols);
-    ctx.device().gemm({.m = count, .n = y.cols, .k = in, .batch = M + 2}, inputs_.values().stack(count),
-                      filters_.values().stack(in), products.writable().stack(count));
-    apply<output_transform<M>>(ctx.device(), count, planes<const T>{products.values(), M + 2},
-                               timeline<T>{y, scheme.tiles, 0, 0}, false, finish);
-  }
-
-  /// Applies the adjoint of the output transform to dy. The same pass sums it for the gradient of the bias.
-  template <std::size_t M, class Bound>
-  static tensor<B, 2, factor> spread_errors(training<B>& ctx, const tiled_convolution<B, M>& scheme, const Bound dy,
-                                            grad_ref<B> db) {
-    using namespace winograd;
-    const shape tiles{tile_count(scheme), dy.extents[1]};
-    auto errors = scheme.template empty_planes<factor>(ctx, tiles[0], tiles[1]);
-    const transform<adjoint<output_transform<M>>, formula_timeline<decltype(dy.value)>, planes<factor>> kernel{
-        {}, {dy.value, scheme.tiles, 0}, {errors.writable(), M + 2}};
-    if (db) {
-      ctx.give(db, ctx.sum_columns(tiles, kernel));
-    } else {
-      ctx.device().for_each(tiles[0], tiles[1], kernel);
-    }
+    auto errors = scheme::template empty_planes<factor>(ctx, count_, dy.extents[1]);
+    const transform<adjoint<output_transform<outputs>>, formula_timeline<decltype(dy.value)>, planes<factor>> spread{
+        {}, {dy.value, tiles_, 0}, {errors.writable(), points}};
+    ctx.give(db, ctx.sum_columns(shape{count_, errors.cols()}, spread));
     return errors;
   }
 
-  template <std::size_t M>
-  void filter_gradient(training<B>& ctx, const tiled_convolution<B, M>& scheme,
-                       const tensor<B, 2, factor>& errors) const {
-    const index_t count = tile_count(scheme);
-    const index_t in = inputs_.cols();
-    const auto products = scheme.template empty_planes<T>(ctx, in, errors.cols());
-    ctx.device().gemm({.m = in, .n = errors.cols(), .k = count, .batch = M + 2},
-                      inputs_.values().stack(count).transpose(), errors.values().stack(count),
-                      products.writable().stack(in));
-    const auto [dw, accumulate] = ctx.grad_buffer(filter_.gradient);
-    winograd::fixed_transforms<B, M>::filter_adjoint(ctx.device(), in, {products.values(), M + 2}, {dw, 3}, accumulate);
+  void filter_gradient(training<B>& ctx, view<const factor> errors) const {
+    const auto products =
+        multiply(ctx, {in_, errors.cols, count_}, inputs_.values().stack(count_).transpose(), errors.stack(count_));
+    const auto [dw, accumulate] = ctx.grad_buffer(dw_);
+    scheme::transforms::filter_adjoint(ctx.device(), in_, {products.values(), points}, {dw, 3}, accumulate);
   }
 
-  template <std::size_t M>
-  void input_gradient(training<B>& ctx, const tiled_convolution<B, M>& scheme, const tensor<B, 2, factor> errors,
-                      view<T> dx, bool accumulate) const {
-    const index_t count = tile_count(scheme);
-    const auto products = scheme.template empty_planes<T>(ctx, count, dx.cols);
-    ctx.device().gemm({.m = count, .n = dx.cols, .k = errors.cols(), .batch = M + 2}, errors.values().stack(count),
-                      filters_.values().stack(dx.cols).transpose(), products.writable().stack(count));
-    const winograd::planes<const T> from{products.values(), M + 2};
-    const winograd::timeline<T> to{dx, scheme.tiles, 0, 0};
-    if (scheme.lead == 1) {
-      ctx.device().for_each(count, dx.cols, winograd::overlap_add<M, 1, T>{from, to, accumulate});
+  void input_gradient(training<B>& ctx, view<const factor> errors, view<T> dx, bool accumulate) const {
+    const auto products =
+        multiply(ctx, {count_, in_, errors.cols}, errors.stack(count_), filters_.values().stack(in_).transpose());
+    const winograd::planes<const T> from{products.values(), points};
+    const winograd::timeline<T> to{dx, tiles_, 0, 0};
+    if (lead_ == 1) {
+      ctx.device().for_each(count_, in_, winograd::overlap_add<outputs, 1, T>{from, to, accumulate});
     } else {
-      ctx.device().for_each(count, dx.cols, winograd::overlap_add<M, 2, T>{from, to, accumulate});
+      ctx.device().for_each(count_, in_, winograd::overlap_add<outputs, 2, T>{from, to, accumulate});
     }
   }
 
-  convolution_shape sizes_;
-  tensor<B, 2> filter_;
+  winograd::tiling tiles_;
+  index_t count_;  ///< Of tiles, in all the sequences.
+  index_t lead_;
+  index_t in_;
+  grad_ref<B> dw_;
   tensor<B, 2, factor> inputs_;
   tensor<B, 2, factor> filters_;
 };

@@ -39,7 +39,7 @@ template <class T>
 struct row_set : row_range {
   T* base;
   constexpr T* operator[](index_t i) const { return base + (first + i * step); }
-  ANOMLET_KERNEL auto load(const auto& at, index_t i) const { return at.load((*this)[i]); }
+  [[nodiscard]] ANOMLET_KERNEL auto load(const auto& at, index_t i) const { return at.load((*this)[i]); }
 };
 
 /// Maps a tile to its rows in a matrix; see `tiling::rows`.
@@ -65,7 +65,7 @@ struct formula_timeline {
   struct rows : row_range {
     const F& value;
     template <class At>
-    ANOMLET_KERNEL auto load(At at, index_t i) const {
+    [[nodiscard]] ANOMLET_KERNEL auto load(At at, index_t i) const {
       at.row = first + i * step;
       return value(at);
     }
@@ -136,6 +136,7 @@ void apply(auto& device, index_t rows, From from, To to, bool accumulate = false
 /// The kernel for the adjoint of the input transform, whose tiles start `Lead` taps early. Those tiles overlap, so each
 /// position writes only the M rows of its outputs, and gathers what its neighbours add to them.
 template <std::size_t M, index_t Lead, class T>
+  requires(M >= 2)
 struct overlap_add {
   planes<const T> from;
   timeline<T> to;  // with no lead
@@ -151,7 +152,7 @@ struct overlap_add {
     ANOMLET_UNROLL
     for (index_t j = 0; j < outputs; ++j) sums[j] = T{0};
     ANOMLET_UNROLL
-    for (index_t away = -1; away <= 2; ++away) {
+    for (index_t away = -1; away <= 1; ++away) {
       const index_t shift = away * to.tiles.dilation;
       if (tile + shift < 0 || tile + shift >= to.tiles.per_sequence()) continue;
       const auto source = from(at.row + shift);

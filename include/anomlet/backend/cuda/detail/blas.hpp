@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <anomlet/backend/cuda/detail/memory.hpp>
 #include <anomlet/backend/cuda/detail/precision.hpp>
 #include <anomlet/backend/portable/blas_call.hpp>
@@ -38,6 +39,8 @@ class blas_engine {
                     float beta, Out* c, gemm_epilogue<float> epilogue) {
     constexpr index_t factor_size = sizeof(typename types::factor);
     const float* const vector = epilogue.bias ? epilogue.bias : epilogue.right_sums;
+    // Some releases of CUDA 12 are reported to get an epilogue wrong when the result is one row or one column.
+    if (vector && std::min(call.c.rows, call.c.cols) == 1) return false;
     const request wanted{call,
                          {alignment(a, call.a, factor_size), alignment(b, call.b, factor_size),
                           alignment(c, call.c, sizeof(Out)), alignment(vector, {}, sizeof(float))},
