@@ -40,10 +40,8 @@ struct pull_to_margin {
     require(labels.normal == labels.abnormal, "pull_to_margin: it pairs bags, but got ", labels.normal, " normal and ",
             labels.abnormal, " abnormal ones");
     const auto norms = ops::norm(ctx, top.mean_at(ctx, top.all.features));
-    namespace lazy = ops::lazy;
-    auto miss = lazy::map(ctx, fn::abs{}, lazy::scale(ctx, labels.abnormal_part(ctx, norms), -1, margin));
-    auto error = lazy::add(ctx, std::move(miss), labels.normal_part(ctx, norms));
-    return ops::mean_all(ctx, lazy::evaluate(ctx, lazy::map(ctx, fn::square{}, std::move(error))));
+    auto miss = ops::abs(ctx, ops::scale(ctx, labels.abnormal_part(ctx, norms), -1, margin));
+    return ops::mean_all(ctx, ops::square(ctx, ops::add(ctx, std::move(miss), labels.normal_part(ctx, norms))));
   }
 };
 

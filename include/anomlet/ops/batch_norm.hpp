@@ -52,7 +52,7 @@ template <backend B, pass<B> C, operand X>
 auto batch_norm(C& ctx, X input, const tensor<B, 2>& gain, const tensor<B, 2>& shift, parameter<B>& running_mean,
                 parameter<B>& running_variance, batch_norm_options options = {}) {
   using formula::per_column;
-  auto x = detail::as_formula(ctx, std::move(input));
+  auto&& x = detail::as_formula(ctx, std::move(input));
   const shape channels{1, x.extents.cols()};
   require(gain.shape() == channels && shift.shape() == channels && running_mean.size() == channels[1] &&
               running_variance.size() == channels[1],
@@ -75,7 +75,7 @@ auto batch_norm(C& ctx, X input, const tensor<B, 2>& gain, const tensor<B, 2>& s
   // `normalised` reads the input, mean and inverse_deviation, so the closure keeps them.
   const auto tracked = ctx.first_tracked({x.sink.gradient, gain.gradient, shift.gradient});
   auto backward = [kept = x.forward, mean, inverse_deviation, normalised, gain, dshift = shift.gradient,
-                   dx = std::move(x.sink)](auto& back, auto dy) mutable {
+                   dx = std::move(x.sink)](auto& back, auto&& dy) mutable {
     const auto [rows, cols] = dy.extents.extents;
     const auto total = back.empty(gain.shape());
     const auto slope = back.empty(gain.shape());
@@ -88,8 +88,8 @@ auto batch_norm(C& ctx, X input, const tensor<B, 2>& gain, const tensor<B, 2>& s
     back.give(gain.gradient, slope);
     back.give(dshift, total);
   };
-  return detail::defer(ctx, x.extents, x.forward.then(value, mean, inverse_deviation, gain, shift), {tracked},
-                       std::move(backward));
+  return detail::defer(ctx, x.extents, x.forward.then(value, std::array{mean, inverse_deviation, gain, shift}),
+                       {tracked}, std::move(backward));
 }
 
 }  // namespace lazy

@@ -37,13 +37,13 @@ auto dropout(C& ctx, X input, double rate) {
   using T = typename C::scalar;
   rate = detail::dropout_rate(ctx, rate);
   if constexpr (C::is_training) {
-    auto x = detail::as_formula(ctx, std::move(input));
+    auto&& x = detail::as_formula(ctx, std::move(input));
     const auto tracked = x.sink.gradient;
     const detail::dropout_mask<T> mask{
         {}, rate > 0 ? ctx.noise() : formula::noise{}, static_cast<T>(rate), static_cast<T>(1 / (1 - rate))};
     return detail::defer(
         ctx, x.extents, x.forward.then(x.forward.value * mask), {tracked},
-        [mask, dx = std::move(x.sink)](auto& back, auto dy) mutable { dx.give(back, dy.then(dy.value * mask)); });
+        [mask, dx = std::move(x.sink)](auto& back, auto&& dy) mutable { dx.give(back, dy.then(dy.value * mask)); });
   } else {
     return input;
   }

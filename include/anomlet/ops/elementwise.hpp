@@ -13,15 +13,15 @@ struct times {
 };
 
 /// Defers `left + weigh(right)`, where `weigh` is `fn::identity` or `times`.
-template <context C, class Left, class Right, class Weigh>
-auto defer_add(C& ctx, Left left, Right right, Weigh weigh) {
+template <context C, moved Left, moved Right, class Weigh>
+auto defer_add(C& ctx, Left&& left, Right&& right, Weigh weigh) {
   require(left.shape() == right.shape(), "add: the shapes ", left.shape(), " and ", right.shape(), " differ");
-  auto a = as_formula(ctx, std::move(left));
-  auto b = as_formula(ctx, std::move(right));
+  auto&& a = as_formula(ctx, std::move(left));
+  auto&& b = as_formula(ctx, std::move(right));
   const auto tracked = ctx.first_tracked({a.sink.gradient, b.sink.gradient});
   if (!a.forward.source.unique()) std::swap(a.forward.source, b.forward.source);  // the sum may overwrite either
   const auto sum = a.forward.value + weigh.value(b.forward.value);
-  auto backward = [weigh, da = std::move(a.sink), db = std::move(b.sink)](auto& back, auto dy) mutable {
+  auto backward = [weigh, da = std::move(a.sink), db = std::move(b.sink)](auto& back, auto&& dy) mutable {
     auto to_b = dy.shared();
     if (!da.gradient) to_b = std::exchange(dy, {});
     if constexpr (std::same_as<Weigh, fn::identity>) {
@@ -53,9 +53,9 @@ namespace lazy {
 template <context C, class F, operand X>
   requires activation<F> || differentiable<F>
 auto map(C& ctx, F function, X input) {
-  auto x = detail::as_formula(ctx, std::move(input));
+  auto&& x = detail::as_formula(ctx, std::move(input));
   const auto tracked = x.sink.gradient;
-  auto backward = [function, kept = x.forward, dx = std::move(x.sink)](auto& back, auto dy) mutable {
+  auto backward = [function, kept = x.forward, dx = std::move(x.sink)](auto& back, auto&& dy) mutable {
     const auto gradient = detail::chain_from_input(function, kept.value, dy.value);
     dx.give(back, dy.then(gradient, std::move(kept)));
   };
@@ -65,11 +65,11 @@ auto map(C& ctx, F function, X input) {
 /// The lazy form of `ops::scale`.
 template <context C, operand X>
 auto scale(C& ctx, X input, double factor, double offset = 0) {
-  auto x = detail::as_formula(ctx, std::move(input));
+  auto&& x = detail::as_formula(ctx, std::move(input));
   const auto tracked = x.sink.gradient;
   return detail::defer(
       ctx, x.extents, x.forward.then(factor * x.forward.value + offset), {tracked},
-      [factor, dx = std::move(x.sink)](auto& back, auto dy) mutable { dx.give(back, dy.then(factor * dy.value)); });
+      [factor, dx = std::move(x.sink)](auto& back, auto&& dy) mutable { dx.give(back, dy.then(factor * dy.value)); });
 }
 
 /// The lazy form of `ops::add`. The gradient of `left` may take over the output's memory, so put a skip connection

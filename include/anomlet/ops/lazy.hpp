@@ -63,7 +63,7 @@ tensor<B, Rank, To> converted(workspace<B>& ctx, const tensor<B, Rank, From>& x)
 
 /// Evaluates a `deferred` into a tensor of `Element`, and records its whole chain as one operation.
 template <class Element, context C, backend B, std::size_t Rank, class Forward, class Sink>
-tensor<B, Rank, Element> evaluate_as(C& ctx, lazy::deferred<B, Rank, Forward, Sink> x) {
+tensor<B, Rank, Element> evaluate_as(C& ctx, lazy::deferred<B, Rank, Forward, Sink>&& x) {
   auto y = unflatten_rows(store<Element>(ctx, std::move(x.forward)), x.extents);
   const grad_ref<B> input = x.sink.gradient;
   auto backward = [sink = std::move(x.sink)](auto& back, auto dy) mutable {
@@ -77,35 +77,34 @@ tensor<B, Rank, Element> evaluate_as(C& ctx, lazy::deferred<B, Rank, Forward, Si
   return y;
 }
 
-/// Any operand as a `deferred`.
+/// Any operand as a `deferred`. One that already is stays where it is, so bind the result to `auto&&`.
 template <context C, backend B, std::size_t Rank>
-auto as_deferred(C& ctx, tensor<B, Rank> x) {
-  const tensor<B, Rank> last_use = std::move(x);  // so that its memory may be used again within the caller's statement
-  auto forward = bind_matrix(last_use.matrix());
-  return lazy::deferred<B, Rank, decltype(forward), tensor_sink<B>>{
-      last_use.shape(), std::move(forward), {ctx.first_tracked({last_use.gradient})}};
+auto as_deferred(C& ctx, tensor<B, Rank>&& x) {
+  const tensor<B, Rank> last_use = std::move(x);
+  using forward = decltype(bind_matrix(last_use.matrix()));
+  return lazy::deferred<B, Rank, forward, tensor_sink<B>>{
+      last_use.shape(), bind_matrix(last_use.matrix()), {ctx.first_tracked({last_use.gradient})}};
 }
 template <context C, backend B, std::size_t Rank, class Forward, class Sink>
-auto as_deferred(C&, lazy::deferred<B, Rank, Forward, Sink> x) {
+auto& as_deferred(C&, lazy::deferred<B, Rank, Forward, Sink>&& x) {
   return x;
 }
 
-/// Any operand as a `deferred` that is a single formula. Only a concatenation is not one, and must be evaluated.
-template <context C, class X>
-auto as_formula(C& ctx, X input) {
-  auto x = as_deferred(ctx, std::move(input));
-  if constexpr (requires { x.forward.value; }) {
-    return x;
-  } else {
+/// As `as_deferred`, for a single formula. Only a concatenation is not one, and must be evaluated.
+template <context C, moved X>
+decltype(auto) as_formula(C& ctx, X&& x) {
+  if constexpr (requires { x.forward.bands; }) {
     return as_deferred(ctx, evaluate_as<typename C::scalar>(ctx, std::move(x)));
+  } else {
+    return as_deferred(ctx, std::move(x));
   }
 }
 
 /// Makes the result of a lazy operation, as `ctx.record` does for another: `backward(back, dy)` gets the gradient as a
 /// `bound_formula`. In inference the result is evaluated at once.
-template <bool OnlyMultiplies = false, context C, std::size_t Rank, class Forward, class Backward>
-auto defer(C& ctx, shape<Rank> extents, Forward forward,
-           std::initializer_list<grad_ref<typename C::backend_type>> inputs, Backward backward) {
+template <bool OnlyMultiplies = false, context C, std::size_t Rank, moved Forward, moved Backward>
+auto defer(C& ctx, shape<Rank> extents, Forward&& forward,
+           std::initializer_list<grad_ref<typename C::backend_type>> inputs, Backward&& backward) {
   using B = typename C::backend_type;
   if constexpr (C::is_training) {
     return lazy::deferred<B, Rank, Forward, function_sink<B, Backward, OnlyMultiplies>>{
@@ -143,7 +142,7 @@ auto store_gradient(C& ctx, X x) {
   if constexpr (requires { x.forward; }) {
     const auto tracked = x.sink.gradient;
     return detail::defer(ctx, x.extents, std::move(x.forward), {tracked},
-                         [dx = std::move(x.sink)](auto& back, auto dy) mutable {
+                         [dx = std::move(x.sink)](auto& back, auto&& dy) mutable {
                            dx.give(back, detail::bind_stored(back, std::move(dy)));
                          });
   } else {

@@ -13,7 +13,7 @@ namespace lazy {
 /// tensor.
 template <context C, operand X>
 auto sum(C& ctx, X input, double factor = 1) {
-  auto x = detail::as_formula(ctx, std::move(input));
+  auto&& x = detail::as_formula(ctx, std::move(input));
   auto y = ctx.sum_rows(x.extents, factor * x.forward.value);
   const auto tracked = x.sink.gradient;
   ctx.record(y, {tracked}, [factor, extents = x.forward.extents, dx = std::move(x.sink)](auto& back, auto dy) mutable {
@@ -35,7 +35,7 @@ auto mean(C& ctx, X input) {
 /// Computes `ops::norm` while it evaluates `input`. It ends a chain, and returns a tensor.
 template <context C, operand X>
 auto norm(C& ctx, X input) {
-  auto x = detail::as_formula(ctx, std::move(input));
+  auto&& x = detail::as_formula(ctx, std::move(input));
   auto y = ctx.empty(x.extents.without(x.extents.extents.size() - 1));
   auto* const norms = y.writable().data;
   by_rows(ctx.device(), x.extents.rows(), x.extents.cols(), formula::sum_into(norms, formula::square(x.forward.value)),

@@ -7,23 +7,33 @@
 // What lazy operations pass along: their output in the forward pass, and a gradient in the backward pass.
 namespace anomlet::ops::detail {
 
+/// The type of a `T&&` parameter that was given an rvalue. Chains are large, so each is moved once, not at each call.
+template <class T>
+concept moved = !std::is_reference_v<T>;
+
+/// Two tensors, or groups of them, that are only kept alive. It is quicker to compile than a `std::tuple`.
+template <class First, class Second>
+struct kept_pair {
+  First first;
+  Second second;
+};
+struct nothing_kept {};
+
 /// A formula over a matrix, with the tensors that it reads, so that their memory lasts until it has been evaluated.
-template <backend B, formula::expression F, class Held = std::tuple<>, class Element = typename B::scalar>
+template <backend B, formula::expression F, class Held = nothing_kept, class Element = typename B::scalar>
 struct bound_formula {
   using element = Element;
   F value;
   shape<2> extents;
-  tensor<B, 2, Element>
-      source;          ///< A matrix of these extents that `value` reads element by element, or an empty tensor.
+  tensor<B, 2, Element> source;  ///< A matrix of these extents that `value` reads element by element, if any.
   bool owned = false;  ///< Whether `source` may be overwritten even if it has other handles, as a gradient may.
   Held held{};
 
   /// Binds `next`, a formula of `value` that also reads `more`. This object's tensors move into the result.
-  template <formula::expression Next, class... More>
-  auto then(Next next, More... more) {
-    using all_held = std::tuple<Held, More...>;
-    return bound_formula<B, Next, all_held, Element>{next, extents, std::move(source), owned,
-                                                     all_held(std::move(held), std::move(more)...)};
+  template <formula::expression Next, class More = nothing_kept>
+  auto then(const Next& next, More more = {}) {
+    return bound_formula<B, Next, kept_pair<Held, More>, Element>{
+        next, extents, std::move(source), owned, {std::move(held), std::move(more)}};
   }
 
   /// A copy for a reader that is not the last, and so may not overwrite `source`.
@@ -45,7 +55,7 @@ auto bind_matrix(tensor<B, 2, Element> x, bool owned = false) {
   x.version = 0;
   const auto elements = formula::each(x.values());
   const shape<2> extents = x.shape();
-  return bound_formula<B, formula::elements<Element>, std::tuple<>, Element>{elements, extents, std::move(x), owned};
+  return bound_formula<B, formula::elements<Element>, nothing_kept, Element>{elements, extents, std::move(x), owned};
 }
 
 /// Binds a formula that gives all of row i the number `by_row[i]`, for a `by_row` of any shape.
@@ -61,7 +71,7 @@ auto bind_per_row(training<B>& ctx, const tensor<B, 2>& by_row, shape<2> extents
 template <class Bound>
 inline constexpr bool is_stored = false;
 template <class B, class Element>
-inline constexpr bool is_stored<bound_formula<B, formula::elements<Element>, std::tuple<>, Element>> = true;
+inline constexpr bool is_stored<bound_formula<B, formula::elements<Element>, nothing_kept, Element>> = true;
 
 /// Several `bound_formula`s of equally many rows, side by side.
 template <class Scalar, class... Bands>
@@ -84,13 +94,13 @@ void for_each_band(const column_bands<Types...>& matrix, const auto& visit) {
 }
 
 /// Evaluates a `bound_formula` or `column_bands`, in place if it can, and lets go of what that read.
-template <class Element, backend B, class Matrix>
-tensor<B, 2, Element> store(workspace<B>& ctx, Matrix matrix) {
+template <class Element, backend B, moved Matrix>
+tensor<B, 2, Element> store(workspace<B>& ctx, Matrix&& matrix) {
   constexpr bool is_scalar = std::same_as<Element, typename B::scalar>;
   if constexpr (is_stored<Matrix> && std::same_as<Element, typename Matrix::element>) {
     return std::move(matrix.source);
   } else {
-    const Matrix last_use = std::move(matrix);  // a parameter may live on until the end of the caller's statement
+    const Matrix last_use = std::move(matrix);
     tensor<B, 2, Element> out;
     if constexpr (is_scalar && requires { last_use.spare(); }) out = last_use.spare();
     if (!out || !ctx.can_reuse(out)) out = ctx.template empty_of<Element>(last_use.extents);
@@ -103,8 +113,8 @@ tensor<B, 2, Element> store(workspace<B>& ctx, Matrix matrix) {
 }
 
 /// Evaluates a gradient, and binds the result. That may be overwritten, unless it is memory which others still read.
-template <backend B, class Bound>
-auto bind_stored(workspace<B>& ctx, Bound dy) {
+template <backend B, moved Bound>
+auto bind_stored(workspace<B>& ctx, Bound&& dy) {
   const bool owned = !is_stored<Bound> || static_cast<bool>(dy.spare());
   return bind_matrix(store<typename B::scalar>(ctx, std::move(dy)), owned);
 }

@@ -12,8 +12,8 @@ struct tensor_sink {
   static constexpr bool only_multiplies = false;
   grad_ref<B> gradient;
 
-  template <class Bound>
-  void give(training<B>& ctx, Bound dy) const {
+  template <moved Bound>
+  void give(training<B>& ctx, Bound&& dy) const {
     const tensor<B, 2> spare = dy.spare();
     if constexpr (is_stored<Bound>) {
       if (spare) return ctx.give(gradient, spare);
@@ -36,8 +36,8 @@ struct function_sink {
   grad_ref<B> gradient;  ///< Of any input that is on the tape. If none is, the function is not called.
   Backward backward;
 
-  template <class Bound>
-  void give(training<B>& ctx, Bound dy) {
+  template <moved Bound>
+  void give(training<B>& ctx, Bound&& dy) {
     if (gradient) backward(ctx, std::move(dy));
   }
 
@@ -50,8 +50,8 @@ struct function_sink {
 };
 
 /// Gives each sink its own columns of a gradient. They may be overwritten if no other reader is left.
-template <backend B, class Bound, class... Sinks>
-void give_by_columns(training<B>& ctx, Bound dy, const std::array<index_t, sizeof...(Sinks)>& widths,
+template <backend B, moved Bound, class... Sinks>
+void give_by_columns(training<B>& ctx, Bound&& dy, const std::array<index_t, sizeof...(Sinks)>& widths,
                      std::tuple<Sinks...>& sinks) {
   const auto stored = bind_stored(ctx, std::move(dy));
   const tensor<B, 2>& whole = stored.source;
