@@ -137,8 +137,14 @@ struct model : encoder_only<B, Recipe> {
   /// Scores the encoded snippets x in training, where the normal latent has been sampled.
   tensor<B, 2> score_latents(training<B>& ctx, const tensor<B, 4>& x, tensor<B, 4> latents,
                              const tensor<B, 4>& abnormal_latent) const {
-    if (banks::count == 2) latents = ops::add(ctx, std::move(latents), abnormal_latent);
-    return mil::snippet_scores(ctx, this->head(ctx, ops::lazy::concatenate(ctx, x, std::move(latents))));
+    const auto classify = [&](auto latent) {
+      return mil::snippet_scores(ctx, this->head(ctx, ops::lazy::concatenate(ctx, x, std::move(latent))));
+    };
+    if constexpr (banks::count == 2) {
+      return classify(ops::lazy::add(ctx, std::move(latents), abnormal_latent));
+    } else {
+      return classify(std::move(latents));
+    }
   }
 
   /// The same with no sampling. The latents then stay factored, so `to_mean` and the head's first layer are applied

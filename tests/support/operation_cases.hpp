@@ -205,8 +205,8 @@ std::map<std::string, void (*)(case_run<B>&)> operation_cases() {
     c.out(ops::detail::match_by_head(c.ctx, c.in(0, shape(5, 6)), c.in(1, shape(7, 6)), 2, 0.5));
   };
   cases["convolve3_causal"] = [](run& c) {
-    c.out(ops::convolve3(c.ctx, c.in(0, shape(9, 33, 3)), c.in(1, shape(9, 14)), c.in(2, shape(1, 14)), 2, fn::tanh{},
-                         ops::alignment::causal));
+    c.out(ops::convolve3(c.ctx, c.in(0, shape(9, 33, 3)), c.in(1, shape(9, 14)), c.in(2, shape(1, 14)), 2,
+                         fn::sigmoid{}, ops::alignment::causal));
   };
   cases["linear_attention"] = [](run& c) {
     c.out(ops::linear_attention(c.ctx, c.in(0, shape(2, 50, 15)), {.behind = 4, .ahead = 2}, 0.3));

@@ -4,7 +4,7 @@
 
 /// Tags that choose how precise the operands of a back end's matrix products are, as in `cuda<precision::tf32>`.
 ///
-/// Only those operands are rounded. Tensors, weights, gradients and the products' sums are float32 under every tag.
+/// Only those operands are rounded. Weights, their gradients and the products' sums are float32 under every tag.
 /// The CPU back end takes no tag, and always multiplies at the precision of its scalar type.
 namespace anomlet::precision {
 
@@ -18,8 +18,8 @@ struct tf32 {
   static constexpr bool exact = false;  ///< Operands are rounded.
 };
 
-/// Operands are rounded to bfloat16, with 8 significant bits, for tensor cores. Unlike under `torch.autocast`, the
-/// results stay float32.
+/// Operands are rounded to bfloat16, with 8 significant bits, for tensor cores. Unlike under `torch.autocast`, a
+/// result stays float32 unless only other products read it; see `factor_t`.
 struct bfloat16 {
   static constexpr bool exact = false;  ///< Operands are rounded.
 };

@@ -98,18 +98,19 @@ tensor<B, 0> kl_divergence(pass<B> auto& ctx, const gaussian<B, Rank>& distribut
   require(distribution.mean.shape() == distribution.log_variance.shape(), "kl_divergence: the mean is ",
           distribution.mean.shape(), " but the log-variance ", distribution.log_variance.shape());
   const auto variance = detail::bounded_exp{1}.value(each(distribution.log_variance));
-  auto twice =
-      ctx.sum_rows(distribution.mean.shape(), formula::square(each(distribution.mean)) +
-                                                  (variance - 1 - at_most(each(distribution.log_variance), 40)));
-  ctx.record(twice, {distribution.mean.gradient, distribution.log_variance.gradient},
-             [distribution, variance](auto& back, auto dy) {
-               const auto by_row = back.reshaped(dy, shape{dy.size()});
-               back.give(distribution.mean.gradient, 2 * each(distribution.mean) * formula::per_row(by_row.data()));
-               back.give(distribution.log_variance.gradient, (variance - 1) * formula::per_row(by_row.data()));
-             });
   const double factor =
       reduction(distribution.mean.extent(Rank - 2)) / (2 * static_cast<double>(distribution.mean.size()));
-  return ops::sum<0>(ctx, ops::flatten(ctx, twice), factor);
+  const auto twice =
+      ctx.sum_rows(distribution.mean.shape(), formula::square(each(distribution.mean)) +
+                                                  (variance - 1 - at_most(each(distribution.log_variance), 40)));
+  auto total = ops::sum<0>(ctx, ops::flatten(ctx, twice.detached()), factor);
+  ctx.record(total, {distribution.mean.gradient, distribution.log_variance.gradient},
+             [distribution, variance, factor](auto& back, auto dy) {
+               const auto slope = factor * formula::scalar(dy.data());
+               back.give(distribution.mean.gradient, 2 * each(distribution.mean) * slope);
+               back.give(distribution.log_variance.gradient, (variance - 1) * slope);
+             });
+  return total;
 }
 
 }  // namespace anomlet::latent

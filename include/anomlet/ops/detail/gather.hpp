@@ -129,9 +129,10 @@ struct average_picks : counted_picks {
   view<T> means;
   template <class At>
   ANOMLET_KERNEL void operator()(const At& at) const {
-    typename At::value sum = T{0};
+    using V = typename At::value;
+    V sum = T{0};
     for (index_t j = 0; index.has(at.row, j); ++j) sum = sum + load_or_zero(at, table, index.table_row(at.row, j));
-    at.store(means[at.row], sum / typename At::value(divisor<T>(at.row)));
+    at.store(means[at.row], sum / V(divisor<T>(at.row)));
   }
 };
 
