@@ -65,6 +65,7 @@
 /// - `back.give(x.gradient, tensor)` adds a tensor, and may take over its memory. Give `dy` itself last, and only once.
 /// - Both do nothing if `x` needs no gradient. Test `if (x.gradient)` to skip other work too.
 /// - `back.grad_buffer` and `back.zeroed_grad_buffer` return a gradient's memory, for a kernel or a product to add to.
+///   The gradient of a slice or a reshape lies in that of the whole, so its rows may have gaps.
 ///
 /// ### What to capture
 ///

@@ -214,7 +214,7 @@ class training : public workspace<B> {
   /// \param part As many elements as the input has. The gradient may take over its memory, so do not use it again.
   template <std::size_t Rank>
   void give(grad_ref<B> to, const tensor<B, Rank>& part) {
-    if (to) add(*to.slot, this->detached_reshape(part, to.slot->extents));
+    if (to) to.slot->add(*this, this->detached_reshape(part, to.slot->extents));
   }
 
   /// Adds a formula, evaluated over the input's rows and columns, to a gradient. It does nothing if that gradient is
@@ -239,10 +239,11 @@ class training : public workspace<B> {
   /// \param spare Memory of the gradient's shape that the caller has finished with, or an empty tensor. If the gradient
   ///   has none yet, it may take this over.
   [[nodiscard]] destination grad_buffer(grad_ref<B> to, const tensor<B, 2>& spare = {}) {
-    return buffer_of(*to.slot, spare);
+    const auto [sum, accumulate] = to.slot->memory(*this, spare);
+    return {sum, accumulate};
   }
   /// As `grad_buffer`, but new memory is filled with zeros, so the caller always adds and may skip elements.
-  [[nodiscard]] view<scalar> zeroed_grad_buffer(grad_ref<B> to) { return zeroed_buffer_of(*to.slot); }
+  [[nodiscard]] view<scalar> zeroed_grad_buffer(grad_ref<B> to) { return to.slot->zeroed_memory(*this); }
 
   /// Lets products write a gradient, as factors if only other products will read it. It does nothing if the gradient is
   /// not wanted.
@@ -327,42 +328,6 @@ class training : public workspace<B> {
     require(!input || (input.step == step_ && !input.slot->spent),
             "a tensor from an earlier step, a finished backward pass or another context is used again; "
             "take its detached() values");
-  }
-
-  [[gnu::noinline]] destination buffer_of(detail::gradient_slot<B>& slot, const tensor<B, 2>& spare) {
-    if constexpr (detail::has_own_factor<B>) {  // parts of a gradient are added as scalars
-      if (const auto first = std::exchange(slot.rounded.factors, {}))
-        slot.sum = workspace<B>::evaluate(slot.extents, formula::each(first.values()));
-    }
-    if (slot.sum) return {slot.sum.writable(), true};
-    const auto [rows, cols] = slot.extents.extents;
-    if (slot.corner) {
-      const auto [row, col] = *slot.corner;
-      return {zeroed_buffer_of(*slot.base).row_range(row, rows).column_range(col, cols), true};
-    }
-    if (slot.base) {
-      const shape<2> whole = slot.base->extents;
-      if (whole == slot.extents) return buffer_of(*slot.base, spare);
-      const bool fits = spare && spare.contiguous();
-      const auto [sum, accumulate] =
-          buffer_of(*slot.base, fits ? spare.detached_alias(whole, whole[1]) : tensor<B, 2>{});
-      // Rows with gaps cannot change their length. Those are never new, so nothing is left unset.
-      if (sum.stride == sum.cols || sum.rows <= 1) return {{sum.data, rows, cols, cols}, accumulate};
-    }
-    slot.sum = spare ? spare.detached() : this->empty(slot.extents);
-    return {slot.sum.writable(), false};
-  }
-
-  [[gnu::noinline]] view<scalar> zeroed_buffer_of(detail::gradient_slot<B>& slot) {
-    const auto [sum, accumulate] = buffer_of(slot, {});
-    if (!accumulate) assign(this->device(), sum, 0);
-    return sum;
-  }
-
-  [[gnu::noinline]] void add(detail::gradient_slot<B>& slot, const tensor<B, 2>& part) {
-    const auto [sum, accumulate] = buffer_of(slot, part);
-    if (!accumulate && sum.data == part.data()) return;
-    this->device().for_each(sum.rows, sum.cols, formula::write(sum, each(part), accumulate));
   }
 
   [[nodiscard]] grad_ref<B> grad_ref_of(const parameter<B>& weights) const {

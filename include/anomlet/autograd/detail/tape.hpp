@@ -1,38 +1,9 @@
 #pragma once
 
-#include <anomlet/autograd/tensor.hpp>
+#include <anomlet/autograd/detail/gradient_slot.hpp>
 #include <new>
-#include <optional>
-#include <variant>
 
 namespace anomlet::detail {
-
-template <backend B>
-inline constexpr bool has_own_factor = !std::same_as<factor_t<B>, typename B::scalar>;
-
-/// A gradient that one product has written as factors, for others to read. See `training::record_product`.
-template <backend B>
-struct rounded_gradient {
-  bool wanted = false;
-  tensor<B, 2, factor_t<B>> factors;
-};
-
-/// The gradient of one tensor, as the matrix of its rows and columns.
-template <backend B>
-struct gradient_slot {
-  shape<2> extents;
-  tensor<B, 2> sum;    ///< Empty until something is added to it.
-  bool spent = false;  ///< The backward function that takes this gradient has already had its turn.
-
-  std::conditional_t<has_own_factor<B>, rounded_gradient<B>, std::monostate> rounded{};
-
-  // The gradient of a reshape or a slice goes straight to that of the tensor whose memory it shares.
-  gradient_slot* base = nullptr;
-  std::optional<std::array<index_t, 2>> corner{};  ///< Of a slice: its first row and column in `base`.
-
-  /// The slot at the end of the chain of bases.
-  [[nodiscard]] const gradient_slot* root() const { return base ? base->root() : this; }
-};
 
 /// The operations of one training step, in the order they ran. Their backward functions are stored in pages that the
 /// next step uses again, so recording allocates nothing after the first step.
