@@ -83,20 +83,20 @@ tensor<B, Rank, Element> attend_with_whole_maps(C& ctx, const tensor<B, Rank, El
   auto y = ctx.template empty_of<Element>(input.shape().with(Rank - 1, layout.width));
   products.mix(ctx.device(), shares.values(), part(qkv.values(), 2), y.writable(), {});
 
-  ctx.record_product(y, {qkv.gradient},
-             [products, part, qkv, shares, scale = layout.scale()](auto& back, const auto& gradient) {
-               const auto dy = lazy::as_factor(back, gradient);
-               const auto d_shares = products.compare(back, dy.values(), part(qkv.values(), 2), 1);
-               const auto d_scores = factors_over(back, d_shares);
-               softmax_backward(back, shares.values(), d_shares.values(), d_scores.writable());
-               back.write_gradient(qkv.gradient, [&](auto dqkv, bool accumulate) {
-                 products.mix(back.device(), d_scores.values(), part(qkv.values(), 1), part(dqkv, 0),
-                              {false, scale, accumulate});
-                 products.mix(back.device(), d_scores.values(), part(qkv.values(), 0), part(dqkv, 1),
-                              {true, scale, accumulate});
-                 products.mix(back.device(), shares.values(), dy.values(), part(dqkv, 2), {true, 1, accumulate});
-               });
-             });
+  ctx.record_product(
+      y, {qkv.gradient}, [products, part, qkv, shares, scale = layout.scale()](auto& back, const auto& gradient) {
+        const auto dy = lazy::as_factor(back, gradient);
+        const auto d_shares = products.compare(back, dy.values(), part(qkv.values(), 2), 1);
+        const auto d_scores = factors_over(back, d_shares);
+        softmax_backward(back, shares.values(), d_shares.values(), d_scores.writable());
+        back.write_gradient(qkv.gradient, [&](auto dqkv, bool accumulate) {
+          products.mix(back.device(), d_scores.values(), part(qkv.values(), 1), part(dqkv, 0),
+                       {false, scale, accumulate});
+          products.mix(back.device(), d_scores.values(), part(qkv.values(), 0), part(dqkv, 1),
+                       {true, scale, accumulate});
+          products.mix(back.device(), shares.values(), dy.values(), part(dqkv, 2), {true, 1, accumulate});
+        });
+      });
   return y;
 }
 
