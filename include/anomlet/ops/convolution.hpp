@@ -50,7 +50,7 @@ auto convolve3(C& ctx, X input, const tensor<B, 2>& filter, const tensor<B, 2>& 
     const auto tracked = ctx.first_tracked({x.sink.gradient, filter.gradient, bias.gradient});
     detail::training_convolution<B> work(ctx, sizes, std::move(x.forward), filter, y.writable(), finish);
     auto backward = [work = std::move(work), activate, y = detail::saved_output<F>(y), db = bias.gradient,
-                     dx = std::move(x.sink)](auto& back, auto&& dy) mutable {
+                     dx = std::move(x.sink)](auto& back, auto dy) mutable {
       work.backward(back, detail::through_activation(activate, std::move(y), std::move(dy)), db, dx);
     };
     return detail::defer(ctx, out, detail::bind_matrix(std::move(y)), {tracked}, std::move(backward));

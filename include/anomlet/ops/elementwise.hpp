@@ -7,28 +7,29 @@ namespace anomlet::ops {
 
 namespace detail {
 
+/// The weight of an addend: what it does to the addend's formula, and to the `bound_formula` of its gradient.
 struct times {
   double factor;
   [[nodiscard]] auto value(auto x) const { return factor * x; }
+  [[nodiscard]] auto gradient(auto dy) const { return dy.then(value(dy.value)); }
+};
+/// A weight of 1, under which a stored gradient stays stored.
+struct unweighted {
+  [[nodiscard]] auto value(auto x) const { return x; }
+  [[nodiscard]] auto gradient(auto dy) const { return dy; }
 };
 
-/// Defers `left + weigh(right)`, where `weigh` is `fn::identity` or `times`.
+/// Defers `left + weigh(right)`, where `weigh` is `times` or `unweighted`.
 template <context C, moved Left, moved Right, class Weigh>
 auto defer_add(C& ctx, Left&& left, Right&& right, Weigh weigh) {
   require(left.shape() == right.shape(), "add: the shapes ", left.shape(), " and ", right.shape(), " differ");
-  auto&& a = as_formula(ctx, std::move(left));
-  auto&& b = as_formula(ctx, std::move(right));
+  auto&& a = as_formula(ctx, std::forward<Left>(left));
+  auto&& b = as_formula(ctx, std::forward<Right>(right));
   const auto tracked = ctx.first_tracked({a.sink.gradient, b.sink.gradient});
   if (!a.forward.source.unique()) std::swap(a.forward.source, b.forward.source);  // the sum may overwrite either
   const auto sum = a.forward.value + weigh.value(b.forward.value);
-  auto backward = [weigh, da = std::move(a.sink), db = std::move(b.sink)](auto& back, auto&& dy) mutable {
-    auto to_b = dy.shared();
-    if (!da.gradient) to_b = std::exchange(dy, {});
-    if constexpr (std::same_as<Weigh, fn::identity>) {
-      db.give(back, std::move(to_b));
-    } else {
-      db.give(back, to_b.then(weigh.value(to_b.value)));
-    }
+  auto backward = [weigh, da = std::move(a.sink), db = std::move(b.sink)](auto& back, auto dy) mutable {
+    db.give(back, weigh.gradient(da.gradient ? dy.shared() : std::exchange(dy, {})));
     if (da.gradient) da.give(back, std::move(dy));
   };
   return defer(ctx, a.extents, a.forward.then(sum, std::move(b.forward)), {tracked}, std::move(backward));
@@ -76,7 +77,7 @@ auto scale(C& ctx, X input, double factor, double offset = 0) {
 /// there.
 template <context C, operand Left, operand Right>
 auto add(C& ctx, Left left, Right right) {
-  return detail::defer_add(ctx, std::move(left), std::move(right), fn::identity{});
+  return detail::defer_add(ctx, std::move(left), std::move(right), detail::unweighted{});
 }
 
 /// The lazy form of `ops::add`, with a factor on `right`.

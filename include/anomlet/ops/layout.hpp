@@ -78,7 +78,7 @@ auto concatenate(C& ctx, First first, Others... others) {
   const auto join = [&](auto&&... parts) {
     const auto tracked = ctx.first_tracked({parts.sink.gradient...});
     auto backward = [widths = std::array{parts.extents.cols()...}, sinks = std::tuple{std::move(parts.sink)...}](
-                        auto& back, auto&& dy) mutable { detail::give_by_columns(back, std::move(dy), widths, sinks); };
+                        auto& back, auto dy) mutable { detail::give_by_columns(back, std::move(dy), widths, sinks); };
     detail::column_bands<typename C::scalar, decltype(parts.forward)...> bands{{like.rows(), width},
                                                                                {std::move(parts.forward)...}};
     return detail::defer(ctx, like.with(last_axis, width), std::move(bands), {tracked}, std::move(backward));

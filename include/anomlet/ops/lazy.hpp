@@ -94,9 +94,9 @@ auto& as_deferred(C&, lazy::deferred<B, Rank, Forward, Sink>&& x) {
 template <context C, moved X>
 decltype(auto) as_formula(C& ctx, X&& x) {
   if constexpr (requires { x.forward.bands; }) {
-    return as_deferred(ctx, evaluate_as<typename C::scalar>(ctx, std::move(x)));
+    return as_deferred(ctx, evaluate_as<typename C::scalar>(ctx, std::forward<X>(x)));
   } else {
-    return as_deferred(ctx, std::move(x));
+    return as_deferred(ctx, std::forward<X>(x));
   }
 }
 
@@ -108,10 +108,11 @@ auto defer(C& ctx, shape<Rank> extents, Forward&& forward,
   using B = typename C::backend_type;
   if constexpr (C::is_training) {
     return lazy::deferred<B, Rank, Forward, function_sink<B, Backward, OnlyMultiplies>>{
-        extents, std::move(forward), {ctx.first_tracked(inputs), std::move(backward)}};
+        extents, std::forward<Forward>(forward), {ctx.first_tracked(inputs), std::forward<Backward>(backward)}};
   } else {
-    static_cast<void>(Backward(std::move(backward)));  // its handles would keep the input from being overwritten
-    return unflatten_rows(store<typename Forward::element>(ctx, std::move(forward)), extents);
+    static_cast<void>(
+        Backward(std::forward<Backward>(backward)));  // its handles would keep the input from being overwritten
+    return unflatten_rows(store<typename Forward::element>(ctx, std::forward<Forward>(forward)), extents);
   }
 }
 
@@ -142,7 +143,7 @@ auto store_gradient(C& ctx, X x) {
   if constexpr (requires { x.forward; }) {
     const auto tracked = x.sink.gradient;
     return detail::defer(ctx, x.extents, std::move(x.forward), {tracked},
-                         [dx = std::move(x.sink)](auto& back, auto&& dy) mutable {
+                         [dx = std::move(x.sink)](auto& back, auto dy) mutable {
                            dx.give(back, detail::bind_stored(back, std::move(dy)));
                          });
   } else {

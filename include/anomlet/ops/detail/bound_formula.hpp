@@ -100,7 +100,7 @@ tensor<B, 2, Element> store(workspace<B>& ctx, Matrix&& matrix) {
   if constexpr (is_stored<Matrix> && std::same_as<Element, typename Matrix::element>) {
     return std::move(matrix.source);
   } else {
-    const Matrix last_use = std::move(matrix);
+    const Matrix last_use = std::forward<Matrix>(matrix);
     tensor<B, 2, Element> out;
     if constexpr (is_scalar && requires { last_use.spare(); }) out = last_use.spare();
     if (!out || !ctx.can_reuse(out)) out = ctx.template empty_of<Element>(last_use.extents);
@@ -116,7 +116,7 @@ tensor<B, 2, Element> store(workspace<B>& ctx, Matrix&& matrix) {
 template <backend B, moved Bound>
 auto bind_stored(workspace<B>& ctx, Bound&& dy) {
   const bool owned = !is_stored<Bound> || static_cast<bool>(dy.spare());
-  return bind_matrix(store<typename B::scalar>(ctx, std::move(dy)), owned);
+  return bind_matrix(store<typename B::scalar>(ctx, std::forward<Bound>(dy)), owned);
 }
 
 }  // namespace anomlet::ops::detail

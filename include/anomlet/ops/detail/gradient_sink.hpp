@@ -38,7 +38,7 @@ struct function_sink {
 
   template <moved Bound>
   void give(training<B>& ctx, Bound&& dy) {
-    if (gradient) backward(ctx, std::move(dy));
+    if (gradient) backward(ctx, std::forward<Bound>(dy));
   }
 
   void fill(training<B>& ctx, shape<2> extents, const auto& write) {
@@ -53,7 +53,7 @@ struct function_sink {
 template <backend B, moved Bound, class... Sinks>
 void give_by_columns(training<B>& ctx, Bound&& dy, const std::array<index_t, sizeof...(Sinks)>& widths,
                      std::tuple<Sinks...>& sinks) {
-  const auto stored = bind_stored(ctx, std::move(dy));
+  const auto stored = bind_stored(ctx, std::forward<Bound>(dy));
   const tensor<B, 2>& whole = stored.source;
   index_t first = 0;
   auto width = widths.begin();

@@ -97,7 +97,7 @@ tensor<B, 2> saved_output(const tensor<B, 2, Element>& y) {
 template <activation F, backend B, moved Bound>
 auto through_activation(const F& function, tensor<B, 2>&& y, Bound&& dy) {
   if constexpr (std::same_as<F, fn::identity>) {
-    return std::move(dy);
+    return std::forward<Bound>(dy);
   } else {
     const auto slope = function.chain_from_output(each(y), dy.value);
     return dy.then(slope, std::move(y));
@@ -132,7 +132,7 @@ auto defer_linear(C& ctx, shape<Rank> like, std::array<Term, Count> terms, const
   }
 
   auto backward = [terms = std::move(terms), activate, y = saved_output<F>(y), db = bias.gradient](auto& back,
-                                                                                                   auto&& dy) mutable {
+                                                                                                   auto dy) mutable {
     const auto errors = store<factor_t<B>>(back, through_activation(activate, std::move(y), std::move(dy)));
     for (Term& term : terms) linear_backward(back, std::move(term), errors, std::exchange(db, {}));
   };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/core/formula.hpp>
+#include <anomlet/core/backend.hpp>
 #include <anomlet/ops/detail/winograd_tables.hpp>
 #include <array>
 
