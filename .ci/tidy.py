@@ -35,7 +35,7 @@ class Unit:
     origins: list[str] = field(default_factory=list)  # "file:line" for each line, if the file was pasted together
 
     def check(self) -> bool:
-        command = ["clang-tidy-16", "--quiet", "--extra-arg=-Wno-unknown-warning-option", str(self.file), *self.options]
+        command = ["clang-tidy-22", "--quiet", "--extra-arg=-Wno-unknown-warning-option", str(self.file), *self.options]
         result = subprocess.run(command, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             output = result.stdout + result.stderr

@@ -1,13 +1,8 @@
 # Defines anomlet::cuda where there is a CUDA compiler.
 option(ANOMLET_CUDA "Look for a CUDA compiler" ON)
-if(ANOMLET_CUDA AND NOT CMAKE_CUDA_COMPILER_LOADED)
-  include(CheckLanguage)
-  check_language(CUDA)
-endif()
-if(NOT ANOMLET_CUDA OR NOT CMAKE_CUDA_COMPILER)
+if(NOT ANOMLET_CUDA)
   return()
 endif()
-
 find_package(CUDAToolkit QUIET)
 if(NOT CUDAToolkit_FOUND)
   return()
@@ -27,6 +22,15 @@ endmacro()
 
 if(CUDAToolkit_VERSION VERSION_LESS 12.6)
   anomlet_go_without_cuda("CUDA 12.6 or later, but ${CUDAToolkit_BIN_DIR} has ${CUDAToolkit_VERSION}")
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER_LOADED)
+  include(CheckLanguage)
+  check_language(CUDA)
+endif()
+if(NOT CMAKE_CUDA_COMPILER)
+  anomlet_go_without_cuda("an nvcc that works: put it on the PATH, name an older g++ that it accepts in the environment \
+variable CUDAHOSTCXX, and configure with --fresh")
 endif()
 
 # Python's packages of cuBLAS lack the unversioned name that CMake looks for, and may lie apart from nvcc.
@@ -62,15 +66,10 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   endif()
 endif()
 
-# CMake 3.25.1 does not know nvcc's flag for C++20. As cache entries, these reach every directory.
-if(CMAKE_VERSION VERSION_LESS 3.25.2)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-endif()
-
+# nvcc 12.6 to 13.0 stop at C++20, so every header that a .cu file may include keeps to that.
 add_library(anomlet::cuda INTERFACE IMPORTED GLOBAL)
-target_compile_features(anomlet::cuda INTERFACE cxx_std_20)
-target_compile_options(anomlet::cuda INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr>")
+target_compile_features(anomlet::cuda INTERFACE cuda_std_20)
+target_compile_options(anomlet::cuda INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")
 target_link_libraries(anomlet::cuda INTERFACE anomlet::headers ${anomlet_cublaslt} CUDA::cudart_static)
 
 # A language must be enabled at or above every directory that uses it, so a parent project enables CUDA itself.

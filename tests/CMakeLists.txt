@@ -67,14 +67,14 @@ endforeach()
 function(add_misuse_test name expected)
   add_test(NAME misuse_${name}
            COMMAND ${CMAKE_COMMAND} "-DEXPECTED=${expected}" -P ${CMAKE_CURRENT_SOURCE_DIR}/misuse/expect_failure.cmake --
-                   ${ARGN} -std=c++20 -isystem ${ANOMLET_INCLUDE_DIR})
+                   ${ARGN} -isystem ${ANOMLET_INCLUDE_DIR})
 endfunction()
 
 # The message must name the concept itself, as g++ or clang quotes it, and not just a file or a macro with a like name.
 function(add_concept_misuse_tests file)
   foreach(concept IN LISTS ARGN)
-    add_misuse_test(${concept} "[^_/a-z]${concept}[<']" ${CMAKE_CXX_COMPILER} -fsyntax-only -DMISUSE_${concept}
-                    -I${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/misuse/${file})
+    add_misuse_test(${concept} "[^_/a-z]${concept}[<']" ${CMAKE_CXX_COMPILER} -std=c++23 -fsyntax-only
+                    -DMISUSE_${concept} -I${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/misuse/${file})
   endforeach()
 endfunction()
 add_concept_misuse_tests(policies.cpp backend count_rule ranking_key magnitude_form distance_decay bank_choice)
@@ -84,8 +84,8 @@ option(ANOMLET_TEST_CUDA "Build the CUDA tests, where there is nvcc, for a GPU a
 if(ANOMLET_TEST_CUDA AND TARGET anomlet::cuda)
   add_subdirectory(gpu_simulator)
   include(cuda/suites.cmake)
-  add_misuse_test(unmarked_function "calling a __host__ function" ${CMAKE_CUDA_COMPILER} --expt-relaxed-constexpr -c
-                  -o unmarked.o ${CMAKE_CURRENT_SOURCE_DIR}/misuse/unmarked_function.cu)
+  add_misuse_test(unmarked_function "calling a __host__ function" ${CMAKE_CUDA_COMPILER} -std=c++20
+                  --expt-relaxed-constexpr -c -o unmarked.o ${CMAKE_CURRENT_SOURCE_DIR}/misuse/unmarked_function.cu)
 endif()
 
 function(add_host_tests name)

@@ -1,6 +1,6 @@
 # Checks which files may include which, in the tree at SOURCE. docs/design.md explains the rules, and
 # layers_test.cmake plants a violation of each.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 # The folders of include/anomlet, lowest first. A folder may include its own row and those before it.
 set(rows

@@ -1,5 +1,5 @@
 # Plants one violation at a time in a small tree, and checks that layers.cmake names it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 set(tree ${BUILD}/layers-test)
 
 # plant(<file> <header that it includes>...)

@@ -11,7 +11,7 @@ std::string as_markdown(const studies::table& of) {
   const auto plain = [](const std::string& text) {
     std::string safe;
     for (const char letter : text)
-      safe += std::string_view("\\|<>*_`!&").find(letter) == std::string_view::npos ? std::string{letter}
+      safe += !std::string_view("\\|<>*_`!&").contains(letter) ? std::string{letter}
                                                                                     : std::string{'\\', letter};
     return safe;
   };
@@ -70,7 +70,7 @@ struct request {
     std::string html;
     nlohmann::ordered_json result{{"report", (on.out / "studies.html").string()}};
     for (const auto& [name, answer] : studies::questions) {
-      if (!only.empty() && std::ranges::count(only, name) == 0) continue;
+      if (!only.empty() && !std::ranges::contains(only, name)) continue;
       for (const studies::table& each : answer(on)) {
         markdown += as_markdown(each);
         html += report::section(each.title, "", report::table(each.rows));

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 if(NOT TARGET anomlet::anomlet) # copied out of the tree
   set(CMAKE_BUILD_TYPE Release CACHE STRING "")
   project(blocks LANGUAGES CXX)

@@ -183,6 +183,7 @@ TEST_F(repeated_scoring, follows_step_by_step_scoring) {
     time % 8 < 4 ? score(body, 2) : expect_replay(body, 2);
     EXPECT_EQ(state.lag, 1);
   }
+  for (auto* each : {&ctx, &plain}) each->set_history(nullptr);
 }
 
 }  // namespace test::autograd_repeated_scoring_test

@@ -30,7 +30,7 @@ std::unique_lock<std::recursive_mutex> lock_when_idle() {
 
 void report(fault_kind kind, const std::string& message) {
   std::vector<fault>& faults = the<state>().faults;
-  if (std::ranges::count(faults, message, &fault::message) == 0) faults.push_back({kind, message});
+  if (!std::ranges::contains(faults, message, &fault::message)) faults.push_back({kind, message});
 }
 
 void unsupported(const std::string& what) {

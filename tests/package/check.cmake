@@ -1,5 +1,5 @@
 # Uses the library from other projects, as its README says to. ROUTE picks one of the check_ functions below.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(work ${BUILD}/package-tests/${ROUTE})
 file(REMOVE_RECURSE ${work})

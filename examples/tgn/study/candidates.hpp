@@ -66,7 +66,7 @@ inline double predictor_auc(const stream::predictor& harm, const candidates& hel
     labels.push_back(each.positive ? 1 : 0);
     harms.push_back(harm(each.features));
   }
-  return std::ranges::count(labels, 0) > 0 && std::ranges::count(labels, 1) > 0 ? roc_auc(labels, harms) : std::nan("");
+  return std::ranges::contains(labels, 0) && std::ranges::contains(labels, 1) ? roc_auc(labels, harms) : std::nan("");
 }
 
 inline stream::gate with_threshold(const stream::predictor& harm, std::span<const candidate> held_out) {

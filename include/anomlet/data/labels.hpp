@@ -136,7 +136,7 @@ class label_set {
 
   void settle_as_given(const std::vector<std::string>& normal_labels) {
     for (label& each : labels_) {
-      const bool given = std::ranges::count(normal_labels, each.word, detail::canonical_label) > 0;
+      const bool given = std::ranges::contains(normal_labels, each.word, detail::canonical_label);
       const bool says_normal = !detail::truth_in(each.word) && means_abnormal(each.written) == false;
       if (!each.abnormal && (given || each.problem.empty())) each.abnormal = !given && !says_normal;
     }
@@ -186,7 +186,7 @@ class label_set {
       const std::vector<std::string> words = words_in(each.written);
       const bool is_incident =
           detail::has_word_of(words, vocabulary::incidents) || detail::has_word_of(words, vocabulary::abnormal);
-      const bool misspelt = each.word.find("normal") != std::string::npos ||
+      const bool misspelt = each.word.contains("normal") ||
                             detail::is_one_slip_from(each.word, "normal") ||
                             detail::is_one_slip_from(each.word, "benign");
       const bool doubtful = misspelt || detail::has_word_of(words, vocabulary::negations) ||

@@ -270,7 +270,7 @@ class table {
   void settle_decimal_mark() {
     mark_ = options_->decimal;
     const char separator = layout_.splitter.separator();
-    const bool has_commas = text_.lines().find(separator == ',' ? '"' : ',') != std::string_view::npos;
+    const bool has_commas = text_.lines().contains(separator == ',' ? '"' : ',');
     std::array<bool, 2> shown{};  // whether some number can only have a decimal point, or only a comma
     if (!mark_ && (has_commas || separator == ';')) {
       for (const io::record& row : sample()) {
@@ -279,7 +279,7 @@ class table {
           const bool with_point = !std::isnan(io::number_with(io::decimal_mark::point, field));
           const bool with_comma = !std::isnan(io::number_with(io::decimal_mark::comma, field));
           shown[0] = shown[0] || (with_point && !with_comma);
-          shown[1] = shown[1] || (with_comma && !with_point && field.find(',') != std::string_view::npos);
+          shown[1] = shown[1] || (with_comma && !with_point && field.contains(','));
         }
       }
       if (shown[0] != shown[1]) mark_ = shown[0] ? io::decimal_mark::point : io::decimal_mark::comma;

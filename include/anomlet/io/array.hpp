@@ -48,7 +48,7 @@ struct stored_array {
 
   /// Returns the number of values. For a shape from an untrusted file, check fits_within() first, or this may overflow.
   [[nodiscard]] index_t size() const {
-    if (std::ranges::count(extents, 0) > 0) return 0;
+    if (std::ranges::contains(extents, 0)) return 0;
     index_t count = 1;
     for (const index_t extent : extents) count *= extent;
     return count;
@@ -58,7 +58,7 @@ struct stored_array {
   [[nodiscard]] bool fits_within(index_t file_bytes) const {
     if (offset < 0 || offset > file_bytes || std::ranges::any_of(extents, [](index_t n) { return n < 0; }))
       return false;
-    if (std::ranges::count(extents, 0) > 0) return true;
+    if (std::ranges::contains(extents, 0)) return true;
     index_t room = (file_bytes - offset) / type.bytes;
     for (const index_t extent : extents) room /= extent;
     return room > 0;

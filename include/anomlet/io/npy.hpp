@@ -59,7 +59,7 @@ inline npy_header read_npy_header(std::istream& in, std::string_view source) {
   header.type = detail::npy_type(detail::npy_entry(text, "descr", source), source);
   header.fortran_order = detail::npy_entry(text, "fortran_order", source).starts_with("True");
   const std::string_view tuple = detail::npy_entry(text, "shape", source);
-  require(tuple.starts_with('(') && tuple.find(')') != std::string_view::npos, source, ": its npy shape is malformed");
+  require(tuple.starts_with('(') && tuple.contains(')'), source, ": its npy shape is malformed");
   for (const std::string_view field : split(tuple.substr(1, tuple.find(')') - 1), ',')) {
     const std::string_view number = trim(field, "L");  // Python 2 put an L after a long integer
     index_t extent = -1;

@@ -86,8 +86,8 @@ auto as_deferred(C& ctx, tensor<B, Rank>&& x) {
       last_use.shape(), bind_matrix(last_use.matrix()), {ctx.first_tracked({last_use.gradient})}};
 }
 template <context C, backend B, std::size_t Rank, class Forward, class Sink>
-auto& as_deferred(C&, lazy::deferred<B, Rank, Forward, Sink>&& x) {
-  return x;
+auto&& as_deferred(C&, lazy::deferred<B, Rank, Forward, Sink>&& x) {
+  return std::move(x);
 }
 
 /// As `as_deferred`, for a single formula. Only a concatenation is not one, and must be evaluated.

@@ -18,7 +18,7 @@ namespace anomlet::report {
 inline std::string escaped(std::string_view text) {
   std::string safe;
   for (const char letter : io::printable(text)) {
-    if (std::string_view("<>&\"'").find(letter) == std::string_view::npos) {
+    if (!std::string_view("<>&\"'").contains(letter)) {
       safe += letter;
     } else {
       safe += "&#" + std::to_string(int{letter}) + ';';

@@ -12,7 +12,7 @@ namespace anomlet::report {
 inline std::string loss_curves(const io::path& log) {
   const data::number_table rows = data::read_number_table(log, {}, data::number_table::every_column);
   const std::vector<std::string>& names = rows.names;
-  require(rows.rows > 0 && std::ranges::count(names, "loss") > 0, log.string(), ": this is not a training log");
+  require(rows.rows > 0 && std::ranges::contains(names, "loss"), log.string(), ": this is not a training log");
   std::string figures;
   for (index_t column = 1; column < rows.cols; ++column) {
     if (names[static_cast<std::size_t>(column)] == "seconds") continue;

@@ -45,7 +45,7 @@ class operation {
     words_.erase(words_.begin());
   }
 
-  [[nodiscard]] bool has(std::string_view modifier) const { return std::ranges::count(words_, modifier) > 0; }
+  [[nodiscard]] bool has(std::string_view modifier) const { return std::ranges::contains(words_, modifier); }
 
   /// Whether it has a modifier. That then counts as understood.
   bool take(std::string_view modifier) { return !take_any({modifier}).empty(); }

@@ -151,7 +151,7 @@ std::vector<statement> parse_body(std::string_view body) {
 }
 
 std::uint64_t parse_literal(std::string_view literal) {
-  if (literal.find_first_of("-0123456789") != 0 || literal.find('.') != std::string_view::npos) {
+  if (literal.find_first_of("-0123456789") != 0 || literal.contains('.')) {
     unsupported(text("the PTX operand ", literal));
   }
   const bool is_float = literal.size() > 2 && literal[0] == '0' && std::string_view("fFdD").find(literal[1]) < 4;

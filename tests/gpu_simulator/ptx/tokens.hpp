@@ -43,7 +43,7 @@ class token_reader {
 
  private:
   static bool is_in_word(char letter) {
-    return std::isalnum(letter) != 0 || std::string_view("_$%.:-").find(letter) != std::string_view::npos;
+    return std::isalnum(letter) != 0 || std::string_view("_$%.:-").contains(letter);
   }
 
   void skip_space() {

@@ -1,5 +1,5 @@
 # A project that wants only the metrics. check.cmake also makes it ask for more than the machine has.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(metrics_consumer LANGUAGES CXX)
 
 if(PRETEND_COMPILER_VERSION)

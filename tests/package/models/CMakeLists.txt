@@ -1,5 +1,5 @@
 # A model in a static and in a shared library. check.cmake copies examples/minimal's headers beside this file.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(model_consumer LANGUAGES CXX)
 find_package(anomlet REQUIRED)
 

@@ -18,14 +18,14 @@ class layout_finder {
     std::string_view separators = "\t;|, ";
     const std::string_view first = text_.substr(text_.starts_with("\xEF\xBB\xBF") ? 3 : 0, 6);
     if (first.size() == 6 && io::lower(first).starts_with("sep=") &&
-        separators.find(first[4]) != std::string_view::npos)
+        separators.contains(first[4]))
       separators = first.substr(4, 1);  // Excel's hint
 
     // A header that names the roles settles the separator; failing that, the first one that most rows have.
     std::optional<std::pair<char, rows>> commonest;
     for (const char separator : separators) {
       const bool is_last = separator == separators.back();
-      if (!is_last && text_.substr(0, 2 * opening_bytes).find(separator) == std::string_view::npos) continue;
+      if (!is_last && !text_.substr(0, 2 * opening_bytes).contains(separator)) continue;
       rows all = opening_rows(separator);
       if (const auto header = best_header(all, separator)) return laid_out(all, separator, *header + 1, &all[*header]);
       if (!commonest && (is_last || (most_hold(all, separator) && !are_decimals(all, separator))))

@@ -35,7 +35,7 @@ class feature_file {
       std::ifstream in = io::open(file_);
       header_ = io::read_npy_header(in, source());
     }
-    require(std::ranges::count(extents(), 0) == 0, source(), ": the video is empty: its shape is ",
+    require(!std::ranges::contains(extents(), 0), source(), ": the video is empty: its shape is ",
             io::describe(extents()));
     require(extents().size() == 2 || extents().size() == 3, source(), ": its shape is ", io::describe(extents()),
             ", but features are [time, width], [time, crops, width] or [crops, time, width]");
@@ -68,7 +68,7 @@ class feature_file {
   void select(const std::vector<std::string>& wanted, std::string_view wanted_by) {
     if (names().empty() || wanted.empty()) return;
     for (const std::string& name : wanted) {
-      require(std::ranges::count(text_->names, plain_name(name), plain_name) > 0, source(),
+      require(std::ranges::contains(text_->names, plain_name(name), plain_name), source(),
               ": it has no feature named ", io::excerpt(name), ", as ", wanted_by, " has");
     }
     text_->names = wanted;

@@ -30,7 +30,7 @@ inline io::path locate(std::string written, const io::path& list_folder, const i
   if (root.empty()) return list_folder / written;
   std::error_code ignored;
   for (std::string_view tail = io::trim(written, "/");; tail = io::trim(tail.substr(tail.find('/')), "/")) {
-    if (std::filesystem::exists(root / tail, ignored) || tail.find('/') == std::string_view::npos) return root / tail;
+    if (std::filesystem::exists(root / tail, ignored) || !tail.contains('/')) return root / tail;
   }
 }
 

@@ -26,7 +26,7 @@ inline number_type npy_type(std::string_view entry, std::string_view source) {
   require(!code.starts_with("|O"), source,
           ": this array holds pickled Python objects, which are never loaded; "
           "save it as a plain array of numbers");
-  const bool simple = code.size() == 3 && std::string_view("<>|=").find(code[0]) != std::string_view::npos;
+  const bool simple = code.size() == 3 && std::string_view("<>|=").contains(code[0]);
   const number_type type =
       simple ? number_type{code[1] == 'b' ? 'u' : code[1], code[2] - '0', code[0] == '>'} : number_type{'?'};
   require(type.kind != 'B' && visit_number_type(type, [](auto) {}), source, ": its type ", excerpt(code),

@@ -80,7 +80,7 @@ struct stream_inputs {
   std::vector<std::uint64_t> marks;          ///< A fingerprint of some of them, sorted.
 
   /// Whether sources and targets were different kinds of node, such as users and items.
-  [[nodiscard]] bool two_sided() const { return columns.find("item") != std::string::npos; }
+  [[nodiscard]] bool two_sided() const { return columns.contains("item"); }
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(stream_inputs, columns, names, has_feature_names, feature_names, normal_labels,
                                    clock, features, events, until, marks)

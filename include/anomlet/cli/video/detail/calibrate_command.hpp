@@ -69,7 +69,7 @@ class calibrate_command final : public weights_command {
             "--normal-videos is for lists with no labels, and this one has them");
     const auto named = has_labels || normal_videos_ == "all" ? std::vector<std::optional<bool>>(listed.size())
                                                              : data::classes_by_name(listed);
-    const bool some_named_normal = std::ranges::count(named, std::optional(false)) > 0;
+    const bool some_named_normal = std::ranges::contains(named, std::optional(false));
     std::vector<data::video> normal;
     std::vector<std::string> left_out;
     for (std::size_t i = 0; i < listed.size(); ++i) {

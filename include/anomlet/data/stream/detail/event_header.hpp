@@ -98,7 +98,7 @@ class event_header {
   /// Takes a time column, a date column, or a date with a time of day. It returns false if there is none.
   bool take_time() {
     const auto is_clock = [](std::string_view field) {
-      return (field.find(':') != std::string_view::npos || field.size() == 6) && io::parse_time_of_day(field);
+      return (field.contains(':') || field.size() == 6) && io::parse_time_of_day(field);
     };
     const auto is_moment = [](std::string_view field) {
       return io::parse_date(field) || io::plain_number(field) >= 1e8;

@@ -135,7 +135,7 @@ class annotation_columns {
     // A video's name may hold spaces if it has its extension.
     const auto last = std::ranges::find_if(row.fields, extension_length);
     if (rows_->layout().splitter.separator() == io::record_splitter::blanks && last != row.fields.end() &&
-        row.text.find('"') == std::string_view::npos) {
+        !row.text.contains('"')) {
       found.video = {row[0].data(), last->data() + last->size()};
       next = static_cast<std::size_t>(last - row.fields.begin()) + 1;
     }
@@ -197,7 +197,7 @@ class annotation_columns {
 
   /// Converts a field from its column's unit to frames. A time such as 1:05 or 00:01:05.5 is in seconds in any column.
   [[nodiscard]] double in_frames(std::string_view field, const bound_column& bound, const io::record& row) const {
-    const bool is_clock = field.find(':') != std::string_view::npos;
+    const bool is_clock = field.contains(':');
     if (!bound.seconds && !is_clock) return static_cast<double>(whole_frame(field, row));
     const std::vector<std::string_view> parts = io::split(field, ':');
     double seconds = parts.empty() || parts.size() > 3 ? std::nan("") : 0;

@@ -132,7 +132,7 @@ class list_reader {
     std::vector<std::size_t> numbers;
     for (std::size_t i = 0; i < entries_.size(); ++i)
       numbers.push_back(labels.add(entries_[i].label, {rows_.source(), lines_[i]}));
-    const auto has_code = [](const list_entry& each) { return each.written.find("_label_") != std::string::npos; };
+    const auto has_code = [](const list_entry& each) { return each.written.contains("_label_"); };
     try {
       labels.resolve(rows_.source(), options_->table,
                      {.column = label_ ? rows_.header()[*label_] : "",
@@ -160,7 +160,7 @@ class list_reader {
   void require_names_to_agree() const {
     std::array<index_t, 2> named_normal_as{};
     for (const list_entry& each : entries_) {
-      if (io::lower(each.written).find("normal") != std::string::npos && named_normal(video_name(each.written)))
+      if (io::lower(each.written).contains("normal") && named_normal(video_name(each.written)))
         ++named_normal_as[*each.abnormal ? 1 : 0];
     }
     require(named_normal_as[1] <= std::max<index_t>(1, named_normal_as[0]), rows_.source(), ": ", named_normal_as[1],

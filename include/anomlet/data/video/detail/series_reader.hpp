@@ -206,7 +206,7 @@ inline series read_npy_series(const io::path& file, series_kind kind, const tabl
     if (kind == series_kind::labels && io::is_number(label)) normal.push_back(io::plain_number(label));
   }
   for (double& value : found.values) {
-    if (!normal.empty() && !std::isnan(value)) value = std::ranges::count(normal, value) > 0 ? 0 : 1;
+    if (!normal.empty() && !std::isnan(value)) value = std::ranges::contains(normal, value) ? 0 : 1;
   }
   return found;
 }
