@@ -21,7 +21,9 @@ preparation direct(double (*figure)(const labelled_scores&)) {
   return [figure](const labelled_scores& data) { return [figure, &data] { return figure(data); }; };
 }
 
-auto integral(const labelled_scores& data, auto sum) { return integrate(samples(data.labels, data.scores), sum); }
+auto integral(const labelled_scores& data, auto sum) {
+  return integrate(samples(data.labels, data.scores), std::move(sum));
+}
 
 /// Feeds a source a thousand samples at a time.
 double streamed(const labelled_scores& data, auto source) {

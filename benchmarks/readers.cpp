@@ -80,14 +80,10 @@ double last_weight(const io::path& path) {
 
 const reader readers[] = {
     {"ten_crops", ".npy", 240,
-     [](const io::path& file, index_t count) {
-       io::write_npy(file, noise(count * 10 * 1024), {count, 10, 1024});
-     },
+     [](const io::path& file, index_t count) { io::write_npy(file, noise(count * 10 * 1024), {count, 10, 1024}); },
      last_feature},
     {"one_crop", ".npy", 2400,
-     [](const io::path& file, index_t count) {
-       io::write_npy(file, noise(count * 1024), {count, 1024});
-     },
+     [](const io::path& file, index_t count) { io::write_npy(file, noise(count * 1024), {count, 1024}); },
      last_feature},
     {"text_features", ".txt", 32,
      [](const io::path& file, index_t count) {

@@ -101,9 +101,7 @@ suite all_blocks() {
       [](auto& init, index_t d) { return nn::convolution<B, 3, fn::relu>(init, d, d); });
   layer(
       "mlp", [](double n, double, double d) { return n * (128 * d + 128 * 32 + 32); },
-      [](auto& init, index_t d) {
-        return nn::mlp<B, fn::sigmoid>(init, {d, 128, 32, 1});
-      });
+      [](auto& init, index_t d) { return nn::mlp<B, fn::sigmoid>(init, {d, 128, 32, 1}); });
   layer(
       "feed_forward", [](double n, double, double d) { return 2 * n * d * d; },
       [](auto& init, index_t d) { return nn::feed_forward<B>(init, d, d); });

@@ -11,8 +11,7 @@ std::string as_markdown(const studies::table& of) {
   const auto plain = [](const std::string& text) {
     std::string safe;
     for (const char letter : text)
-      safe += !std::string_view("\\|<>*_`!&").contains(letter) ? std::string{letter}
-                                                                                    : std::string{'\\', letter};
+      safe += !std::string_view("\\|<>*_`!&").contains(letter) ? std::string{letter} : std::string{'\\', letter};
     return safe;
   };
   std::string text = "### " + plain(of.title) + "\n\n";

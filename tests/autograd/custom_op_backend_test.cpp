@@ -46,9 +46,8 @@ tensor<B, 3> previous(C& ctx, const tensor<B, 3>& x) {
   }
   const index_t length = x.extent(1);
   auto y = ctx.evaluate(x.shape(), term{{}, x.values(), length, 1});
-  ctx.record(y, {x.gradient}, [length, dx = x.gradient](auto& back, auto dy) {
-    back.give(dx, term{{}, dy.values(), length, -1});
-  });
+  ctx.record(y, {x.gradient},
+             [length, dx = x.gradient](auto& back, auto dy) { back.give(dx, term{{}, dy.values(), length, -1}); });
   return y;
 }
 

@@ -40,9 +40,7 @@ TEST(gradients, go_through_every_way_to_reshape) {
   EXPECT_EQ(slope([](auto& ctx, const auto& x) { return ctx.reshaped(x, shape{4, 6}); }), two);
   EXPECT_EQ(slope([](auto& ctx, const auto& x) { return ops::reshape(ctx, x, shape{4, 6}); }), two);
   EXPECT_EQ(slope([](auto&, const auto& x) { return x.matrix(); }), two);
-  EXPECT_EQ(slope([](auto& ctx, const auto& x) {
-              return ctx.evaluate(shape{6, 4}, each(x.detached()) * 1);
-            }),
+  EXPECT_EQ(slope([](auto& ctx, const auto& x) { return ctx.evaluate(shape{6, 4}, each(x.detached()) * 1); }),
             std::vector<T>(24, 1));
 
   const auto is_refused = [&](const auto& formula_of) {

@@ -39,7 +39,7 @@ void unsupported(const std::string& what) {
 }
 
 counts take_counts() {
-  const std::lock_guard held(the<state>().lock);
+  const std::scoped_lock held(the<state>().lock);
   return std::exchange(the<state>().counted, {});
 }
 
@@ -59,12 +59,12 @@ void set_execution(execution mode) {
 }
 
 void set_heuristic(std::function<heuristic_answer(const product_query&)> answer) {
-  const std::lock_guard held(the<state>().lock);
+  const std::scoped_lock held(the<state>().lock);
   the<state>().chosen.heuristic = std::move(answer);
 }
 
 void set_free_memory(std::size_t bytes) {
-  const std::lock_guard held(the<state>().lock);
+  const std::scoped_lock held(the<state>().lock);
   for (int gpu = 0; gpu < gpu_count; ++gpu) the<state>().chosen.capacity[gpu] = the<address_space>().used(gpu) + bytes;
 }
 

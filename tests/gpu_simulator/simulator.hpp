@@ -54,7 +54,7 @@ counts count(const auto& work) {
 }
 
 /// The kinds of mistake that the simulator finds.
-enum class fault_kind {
+enum class fault_kind : std::uint8_t {
   address,       ///< An access outside every allocation.
   alignment,     ///< An access at an address that is no multiple of its size.
   host_pointer,  ///< Pageable host memory where the GPU needs its own.
@@ -87,7 +87,7 @@ struct product_query {
 };
 
 /// How the heuristic answers.
-enum class heuristic_answer { algorithm, not_supported, no_result };
+enum class heuristic_answer : std::uint8_t { algorithm, not_supported, no_result };
 
 /// Lets `answer` decide for the heuristic until the test ends. A product with a null algorithm does not ask it.
 void set_heuristic(std::function<heuristic_answer(const product_query&)> answer);
@@ -102,7 +102,7 @@ void poison(void* memory, std::size_t bytes, CUstream_st* on);
 std::vector<std::string> kernels_never_run();
 
 /// How much of each launch is run.
-enum class execution {
+enum class execution : std::uint8_t {
   checked,  ///< All of it, with every check.
   sampled,  ///< Enough blocks to estimate its bytes. Results mean nothing, and memory starts as zeros.
   skipped,  ///< Only the smallest launches, to warm up for `sampled`.

@@ -13,11 +13,8 @@ TEST_F(weight_files, must_fit_the_model) {
   io::write_safetensors<float>(file, {array_over("a", a), array_over("b", b)});
   a = {0, 0, 0};
   EXPECT_TRUE(refuses([&] { io::load_weights<float>(file, {array_over("a", a)}); }, {"no place", "\"b\""}));
-  EXPECT_TRUE(refuses(
-      [&] {
-        io::load_weights<float>(file, {array_over("a", a), array_over("b", a)});
-      },
-      {"b is [1]", "[3]"}));
+  EXPECT_TRUE(
+      refuses([&] { io::load_weights<float>(file, {array_over("a", a), array_over("b", a)}); }, {"b is [1]", "[3]"}));
   EXPECT_EQ(a[0], 0);
   io::load_weights<float>(file, {array_over("a", a), array_over("b", b)});
   EXPECT_EQ(a, (std::vector<float>{1, 2, 3}));
@@ -32,11 +29,8 @@ TEST_F(weight_files, may_have_extra_tensors_if_allowed_but_never_lack_one) {
     a = {0, 0, 0};
     io::load_weights<float>(file, {array_over("a", a)}, options);
     EXPECT_EQ(a, (std::vector<float>{1, 2, 3}));
-    EXPECT_TRUE(refuses(
-        [&] {
-          io::load_weights<float>(file, {array_over("a", a), array_over("c", b)}, options);
-        },
-        {"no tensor named c"}));
+    EXPECT_TRUE(refuses([&] { io::load_weights<float>(file, {array_over("a", a), array_over("c", b)}, options); },
+                        {"no tensor named c"}));
   }
 }
 

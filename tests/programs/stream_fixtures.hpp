@@ -58,7 +58,7 @@ struct with_payments : with_programs {
   static std::string csv(const auto&... fields) { return io::join({message(fields)...}, ","); }
 
   void SetUp() override {
-    write_events("events.csv", "payer,shop,at,amount,fee,label", [](auto... fields) { return csv(fields...); });
+    write_events("events.csv", "payer,shop,at,amount,fee,label", [](const auto&... fields) { return csv(fields...); });
     ASSERT_TRUE(succeeds(train + "--out run --epochs 2"));
     ASSERT_TRUE(succeeds(score + "events.csv"));
     logits = array_of("logits.npy");

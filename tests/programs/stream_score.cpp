@@ -36,26 +36,23 @@ using stream_score_payments = with_payments;
 
 TEST_F(stream_score_payments, weights_remember_their_columns) {
   write_events("turned.csv", "Fee,shop,payer,balance,Amount,at",
-               [](auto source, auto target, auto time, auto amount, auto fee, auto) {
-                 return csv(fee, target, source, 7, amount, time);
-               });
+               [](const auto& source, const auto& target, const auto& time, const auto& amount, const auto& fee,
+                  const auto&) { return csv(fee, target, source, 7, amount, time); });
   EXPECT_TRUE(scores_the_same("turned.csv"));
   write_events("renamed.csv", "src,dst,time,sum,fee,label",
-               [](auto source, auto target, auto time, auto amount, auto fee, auto) {
-                 return csv(source, target, time, amount, fee, "");
-               });
+               [](const auto& source, const auto& target, const auto& time, const auto& amount, const auto& fee,
+                  const auto&) { return csv(source, target, time, amount, fee, ""); });
   EXPECT_TRUE(fails(score + "renamed.csv", {"\"amount\"", "--features"}));
   EXPECT_TRUE(scores_the_same("renamed.csv --features sum,fee"));
-  write_events("bare.csv", "", [](auto... fields) { return csv(fields...); });
+  write_events("bare.csv", "", [](const auto&... fields) { return csv(fields...); });
   EXPECT_TRUE(scores_the_same("bare.csv"));
 }
 
 TEST_F(stream_score_payments, weights_remember_their_clock_and_their_features_scale) {
   const auto with_times = [&](const auto& change) {
     write_events("other.csv", "payer,shop,at,amount,fee",
-                 [&](auto source, auto target, auto time, auto amount, auto fee, auto) {
-                   return csv(source, target, change(time), amount, fee);
-                 });
+                 [&](const auto& source, const auto& target, const auto& time, const auto& amount, const auto& fee,
+                     const auto&) { return csv(source, target, change(time), amount, fee); });
   };
   with_times([](long time) { return time * 1000; });
   EXPECT_TRUE(scores_the_same("other.csv"));
@@ -66,9 +63,8 @@ TEST_F(stream_score_payments, weights_remember_their_clock_and_their_features_sc
   EXPECT_TRUE(scores_the_same("other.csv --time-scale 60"));
 
   write_events("cents.csv", "payer,shop,at,amount,fee",
-               [](auto source, auto target, auto time, auto amount, auto fee, auto) {
-                 return csv(source, target, time, 100 * amount, fee);
-               });
+               [](const auto& source, const auto& target, const auto& time, const auto& amount, const auto& fee,
+                  const auto&) { return csv(source, target, time, 100 * amount, fee); });
   EXPECT_TRUE(fails(score + "cents.csv", {"\"amount\"", "--no-input-checks"}));
   write("huge.csv", text_of("events.csv") + "u1,v1,1700020000,1e15,0.1,1\n");
   EXPECT_TRUE(succeeds(score + "huge.csv"));

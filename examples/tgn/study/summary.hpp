@@ -8,7 +8,7 @@
 namespace tgn::study {
 
 inline json summarise(stream::events some, const std::vector<seed_result>& seeds,
-                      std::vector<policy_run> seed_result::*share) {
+                      std::vector<policy_run> seed_result::* share) {
   const std::vector<std::uint8_t> labels = train::labels_of(some);
   const auto count = static_cast<double>(seeds.size());
   std::vector<metrics::grouped_samples> baseline;

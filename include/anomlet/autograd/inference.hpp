@@ -127,9 +127,8 @@ class inference : public workspace<B> {
   void multiply_by_weights(const gemm_shape& sizes, batched_matrix<const Left> left, const weight_form& form,
                            const auto& make, batched_matrix<Out> out, Epilogue... epilogue) {
     if (shared_ && form.version != 0) {
-      const auto found = std::ranges::find_if(shared_->packed_, [&](const entry& each) {
-        return each.holds(form, {sizes.k, sizes.n});
-      });
+      const auto found = std::ranges::find_if(shared_->packed_,
+                                              [&](const entry& each) { return each.holds(form, {sizes.k, sizes.n}); });
       if (found != shared_->packed_.end() && found->ready && found->form.version == form.version)
         return this->device().gemm(sizes, left, found->weights, out, epilogue...);
     }

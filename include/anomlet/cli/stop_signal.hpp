@@ -16,7 +16,7 @@ class stop_signal {
  public:
   /// From now on, the signals only ask.
   static void start_catching() {
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int number) {
       const int interrupted_errno = errno;
       caught = number;
@@ -25,7 +25,7 @@ class stop_signal {
     };
     action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-      struct sigaction before {};
+      struct sigaction before{};
       sigaction(number, nullptr, &before);
       if (number != SIGHUP || before.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);  // as nohup asks
     }

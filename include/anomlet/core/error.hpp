@@ -18,7 +18,8 @@ class message_part {
  public:
   template <class T>
   explicit message_part(const T& value)
-      : value_(&value), write_([](std::ostream& out, const void* part) { out << *static_cast<const T*>(part); }) {}
+      : value_(static_cast<const void*>(&value)),
+        write_([](std::ostream& out, const void* part) { out << *static_cast<const T*>(part); }) {}
 
   void write_to(std::ostream& out) const { write_(out, value_); }
 

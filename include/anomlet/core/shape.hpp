@@ -48,9 +48,7 @@ struct shape {
   /// The number of elements, like `numel`.
   [[nodiscard]] constexpr index_t size() const { return product(std::make_index_sequence<Rank>{}); }
   /// The product of all extents but the last; 1 for a scalar or a vector.
-  [[nodiscard]] constexpr index_t rows() const {
-    return product(std::make_index_sequence < Rank == 0 ? 0 : Rank - 1 > {});
-  }
+  [[nodiscard]] constexpr index_t rows() const { return product(std::make_index_sequence<Rank == 0 ? 0 : Rank - 1>{}); }
   /// The last extent; 1 for a scalar.
   [[nodiscard]] constexpr index_t cols() const {
     if constexpr (Rank == 0) {

@@ -186,8 +186,7 @@ class label_set {
       const std::vector<std::string> words = words_in(each.written);
       const bool is_incident =
           detail::has_word_of(words, vocabulary::incidents) || detail::has_word_of(words, vocabulary::abnormal);
-      const bool misspelt = each.word.contains("normal") ||
-                            detail::is_one_slip_from(each.word, "normal") ||
+      const bool misspelt = each.word.contains("normal") || detail::is_one_slip_from(each.word, "normal") ||
                             detail::is_one_slip_from(each.word, "benign");
       const bool doubtful = misspelt || detail::has_word_of(words, vocabulary::negations) ||
                             (each.word.size() == 1 && (!known.names_events || labels_.size() > 1)) ||

@@ -118,7 +118,7 @@ class atomic_file {
   /// \throws error if `target` exists and is not a regular file (a symbolic link is not), or the folder is not
   ///   writable.
   explicit atomic_file(path target) : target_(std::move(target)) {
-    struct stat old {};
+    struct stat old{};
     const bool replaces = ::lstat(target_.c_str(), &old) == 0;
     require(!replaces || S_ISREG(old.st_mode), target_.string(),
             ": this is not a regular file, so it will not be replaced");

@@ -40,7 +40,7 @@ class output_guard {
   ///   that is_listed() takes, such as `" .npy .csv "`.
   void add_input(const path& input, std::string_view extensions = {}) {
     const auto add = [this](const path& file) {
-      struct stat status {};
+      struct stat status{};
       if (::stat(file.c_str(), &status) == 0) inputs_.emplace(status.st_dev, status.st_ino);
     };
     add(input);
@@ -59,7 +59,7 @@ class output_guard {
   /// \throws error if the path is an input, exists and is not a regular file, or cannot be written. Unless overwriting
   ///   is allowed, it also throws for an existing file that is neither empty nor an earlier output.
   void check(const path& file, std::string_view what, const std::function<bool(const path&)>& is_earlier_output) const {
-    struct stat status {};
+    struct stat status{};
     if (::lstat(file.c_str(), &status) != 0) return require_writable(folder_of(file), file);
     require(S_ISREG(status.st_mode), file.string(),
             ": this is a folder, link, pipe or device, so it will not be replaced");

@@ -73,7 +73,7 @@ class record_splitter {
     }
     while (!row.fields.empty() && row.fields.back().empty()) row.fields.pop_back();
     row.text = {start, at};
-    if (at != end && *at++ == '\r' && at != end && *at == '\n') ++at;
+    if (at != end) at += at[0] == '\r' && at + 1 != end && at[1] == '\n' ? 2 : 1;
     return static_cast<std::size_t>(at - lines.data());
   }
 

@@ -100,8 +100,7 @@ inline std::string excerpt(std::string_view text) {
   std::size_t shown = 80;
   while (shown < text.size() && shown > 76 && (text[shown] & 0xC0) == 0x80) --shown;  // not within a UTF-8 letter
   std::string result(text.substr(0, shown));
-  std::ranges::replace_if(
-      result, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
+  std::ranges::replace_if(result, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
   return '"' + result + (text.size() > shown ? "...\"" : "\"");
 }
 

@@ -3,6 +3,7 @@
 #include <anomlet/metrics/areas.hpp>
 #include <anomlet/metrics/estimate.hpp>
 #include <cmath>
+#include <numbers>
 
 namespace anomlet::metrics {
 
@@ -46,7 +47,7 @@ class delong {
         std::sqrt(variance(positive_squares_, total.positives) + variance(negative_squares_, total.negatives));
     double z = 0;  // the normal quantile, by bisection
     for (int bit = 3; bit > -50; --bit)
-      z += std::erf((z + std::ldexp(1, bit)) / std::sqrt(2)) < confidence_ ? std::ldexp(1, bit) : 0;
+      z += std::erf((z + std::ldexp(1, bit)) / std::numbers::sqrt2) < confidence_ ? std::ldexp(1, bit) : 0;
     return {auc, std::fmax(0, auc - z * deviation), std::fmin(1, auc + z * deviation), deviation};
   }
 

@@ -27,25 +27,25 @@ tensor<B, Rank, Element> layer_norm_as(C& ctx, const tensor<B, Rank>& x, const t
           write(y.writable(), normalised * per_column(gain.data()) + per_column(shift.data())));
 
   // `normalised` reads x, mean and inverse_deviation, so the closure keeps them.
-  ctx.record(
-      y, {x.gradient, gain.gradient, shift.gradient},
-      [x, mean, inverse_deviation, normalised, gain, share, dshift = shift.gradient](auto& back, auto dy) {
-        const auto to_shift = back.empty(gain.shape());
-        const auto to_gain = back.empty(gain.shape());
-        const auto scaled = each(dy) * per_column(gain.data());
-        const auto total = back.empty(mean.shape());
-        const auto slope = back.empty(mean.shape());
-        const auto explained = (per_row(total.data()) + normalised * per_row(slope.data())) * share;
-        using destination = typename training<B>::destination;
-        const auto [dx, accumulate] = x.gradient ? back.grad_buffer(x.gradient, dy) : destination{dy.writable(), false};
-        const auto to_x = (scaled - explained) * per_row(inverse_deviation.data());
-        by_rows(back.device(), dy.rows(), dy.cols(), sum_columns_into(to_shift.writable().data, each(dy)),
-                sum_columns_into(to_gain.writable().data, each(dy) * normalised),
-                sum_into(total.writable().data, scaled), sum_into(slope.writable().data, scaled * normalised),
-                formula::write(dx, to_x, accumulate));
-        back.give(dshift, to_shift);
-        back.give(gain.gradient, to_gain);
-      });
+  ctx.record(y, {x.gradient, gain.gradient, shift.gradient},
+             [x, mean, inverse_deviation, normalised, gain, share, dshift = shift.gradient](auto& back, auto dy) {
+               const auto to_shift = back.empty(gain.shape());
+               const auto to_gain = back.empty(gain.shape());
+               const auto scaled = each(dy) * per_column(gain.data());
+               const auto total = back.empty(mean.shape());
+               const auto slope = back.empty(mean.shape());
+               const auto explained = (per_row(total.data()) + normalised * per_row(slope.data())) * share;
+               using destination = typename training<B>::destination;
+               const auto [dx, accumulate] =
+                   x.gradient ? back.grad_buffer(x.gradient, dy) : destination{dy.writable(), false};
+               const auto to_x = (scaled - explained) * per_row(inverse_deviation.data());
+               by_rows(back.device(), dy.rows(), dy.cols(), sum_columns_into(to_shift.writable().data, each(dy)),
+                       sum_columns_into(to_gain.writable().data, each(dy) * normalised),
+                       sum_into(total.writable().data, scaled), sum_into(slope.writable().data, scaled * normalised),
+                       formula::write(dx, to_x, accumulate));
+               back.give(dshift, to_shift);
+               back.give(gain.gradient, to_gain);
+             });
   return y;
 }
 

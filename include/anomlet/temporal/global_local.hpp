@@ -69,9 +69,7 @@ struct global_local_attention {
         },
         // Local attention treats every channel alike, so it commutes with `to_out`. Its two projections can
         // therefore both come first, and fold into one.
-        [&] {
-          return local(ctx, nn::detail::linear_twice(ctx, x, {in, out}, to_local, local_out));
-        });
+        [&] { return local(ctx, nn::detail::linear_twice(ctx, x, {in, out}, to_local, local_out)); });
     return ops::lazy::store_gradient(ctx, ops::lazy::add(ctx, std::move(by_distance), std::move(by_content)));
   }
 

@@ -64,11 +64,8 @@ TEST_F(alignment, scores_whose_places_are_in_doubt_are_refused) {
 TEST_F(alignment, one_step_serves_the_whole_call) {
   const auto videos = aligned(scores_for({{"fight", 320}, {"Normal", 300}}), "fight 320 Fight 160 240");
   EXPECT_EQ(videos.at(0).frames() + videos.at(1).frames(), 620);
-  EXPECT_TRUE(refuses(
-      [&] {
-        return aligned(scores_for({{"a", 64}, {"b", 4}}), "a 64 Fight 1 9\nb 64 Fight 1 9");
-      },
-      {"a: 64 scores", "--frames-per-score 1 fits"}));
+  EXPECT_TRUE(refuses([&] { return aligned(scores_for({{"a", 64}, {"b", 4}}), "a 64 Fight 1 9\nb 64 Fight 1 9"); },
+                      {"a: 64 scores", "--frames-per-score 1 fits"}));
 }
 
 TEST_F(alignment, an_assumed_step_is_tested_against_the_events) {
@@ -86,20 +83,14 @@ TEST_F(alignment, an_assumed_step_is_tested_against_the_events) {
     EXPECT_EQ(aligned(scores_for(counts), events, {step}).at(0).frames(), 48 * 11);
   }
   EXPECT_EQ(aligned(scores_for({{"cam", 10}}), "cam 80 120").at(0).frames(), 160);
-  EXPECT_TRUE(refuses(
-      [&] {
-        return aligned(scores_for({{"a", 32}, {"b", 32}}), "a 9 400\nb 9 99");
-      },
-      {"exactly 32", "--stretch"}));
+  EXPECT_TRUE(refuses([&] { return aligned(scores_for({{"a", 32}, {"b", 32}}), "a 9 400\nb 9 99"); },
+                      {"exactly 32", "--stretch"}));
   EXPECT_EQ(aligned(scores_for({{"cam", 400}}), "cam 396 403", {1}).at(0).events, (intervals{{396, 400}}));
 }
 
 TEST_F(alignment, events_that_may_be_in_seconds_need_their_unit_named) {
-  EXPECT_TRUE(refuses(
-      [&] {
-        return aligned(scores_for({{"cam", 40}}), "cam 640 Fight 10 20");
-      },
-      {"in seconds", "start_frame"}));
+  EXPECT_TRUE(refuses([&] { return aligned(scores_for({{"cam", 40}}), "cam 640 Fight 10 20"); },
+                      {"in seconds", "start_frame"}));
   EXPECT_EQ(aligned(scores_for({{"cam", 40}}), "video,frames,start_frame,end_frame\ncam,640,10,20").at(0).events,
             (intervals{{10, 20}}));
 }
@@ -134,21 +125,12 @@ TEST_F(alignment, labels_must_agree_with_the_list_and_the_names) {
       refuses([&] { return read("gate1.npy 1\ngate2.npy 1"); }, {"gate2", "no abnormal frame", "list, line 2"}));
   EXPECT_TRUE(refuses([&] { return read("gate1.npy 0"); }, {"gate1", "says that it is normal"}));
   EXPECT_TRUE(refuses([&] { return read("gate1\nlobby"); }, {"nothing for lobby"}));
-  EXPECT_TRUE(refuses(
-      [&] {
-        return aligned(scores_for({{"Normal1", 2}}), "Normal1 32 Fight 4 9");
-      },
-      {"Normal1", "abnormal frames"}));
-  EXPECT_TRUE(refuses(
-      [&] {
-        return aligned(scores_for({{"a", 2}, {"b", 2}}), "a 32 Fight 4 9\nb 32 Theft -1 -1");
-      },
-      {"b no abnormal frame"}));
-  EXPECT_TRUE(refuses(
-      [&] {
-        return aligned(scores_for({{"cam", 2}}), "cam 32 Fight 4 9\nCam 32 Fight 20 22");
-      },
-      {"spell them alike"}));
+  EXPECT_TRUE(refuses([&] { return aligned(scores_for({{"Normal1", 2}}), "Normal1 32 Fight 4 9"); },
+                      {"Normal1", "abnormal frames"}));
+  EXPECT_TRUE(refuses([&] { return aligned(scores_for({{"a", 2}, {"b", 2}}), "a 32 Fight 4 9\nb 32 Theft -1 -1"); },
+                      {"b no abnormal frame"}));
+  EXPECT_TRUE(refuses([&] { return aligned(scores_for({{"cam", 2}}), "cam 32 Fight 4 9\nCam 32 Fight 20 22"); },
+                      {"spell them alike"}));
 }
 
 TEST_F(alignment, a_name_matches_however_its_accents_are_stored) {

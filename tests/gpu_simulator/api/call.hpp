@@ -30,7 +30,7 @@ template <class Status>
 /// Runs the body of a library function under the lock. Its status is success, or whatever the body throws.
 template <class Status>
 Status locked_call(const char* name, const auto& body) {
-  const std::lock_guard held(the<state>().lock);
+  const std::scoped_lock held(the<state>().lock);
   this_thread.call = name;
   try {
     body();

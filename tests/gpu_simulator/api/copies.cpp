@@ -60,7 +60,7 @@ const allocation* check_side(const rectangle& side, const stream& on) {
 }
 
 /// Moves bytes with every check, unless launches are only being counted. Large moves are then left out.
-std::function<void()> checked_move(std::size_t bytes, auto move) {
+std::function<void()> checked_move(std::size_t bytes, const auto& move) {
   return [=] {
     race_detector races;
     if (the<state>().mode == execution::checked) return move(&races);
@@ -144,9 +144,8 @@ void fill(const rectangle& to, int value, stream& on) {
 
 void poison(void* memory, std::size_t bytes, cudaStream_t on) {
   if (bytes == 0) return;
-  runtime_call(__func__, [&] {
-    submit(find_stream(on), {"new memory", nullptr, filling({memory, bytes, bytes, 1}, 0xFF)});
-  });
+  runtime_call(__func__,
+               [&] { submit(find_stream(on), {"new memory", nullptr, filling({memory, bytes, bytes, 1}, 0xFF)}); });
 }
 
 extern "C" {
@@ -159,15 +158,13 @@ cudaError_t cudaMemcpy2DAsync(void* to, std::size_t to_pitch, const void* from, 
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t on) {
-  return runtime_call(__func__, [&] {
-    copy({to, bytes, bytes, 1}, {from, bytes, bytes, 1}, kind, find_stream(on), true);
-  });
+  return runtime_call(__func__,
+                      [&] { copy({to, bytes, bytes, 1}, {from, bytes, bytes, 1}, kind, find_stream(on), true); });
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-  return runtime_call(__func__, [&] {
-    copy({to, bytes, bytes, 1}, {from, bytes, bytes, 1}, kind, find_stream(nullptr), false);
-  });
+  return runtime_call(__func__,
+                      [&] { copy({to, bytes, bytes, 1}, {from, bytes, bytes, 1}, kind, find_stream(nullptr), false); });
 }
 
 cudaError_t cudaMemset2DAsync(void* to, std::size_t pitch, int value, std::size_t width, std::size_t height,

@@ -89,7 +89,7 @@ void launch(const void* handle, const configuration& asked, void** arguments) {
 }  // namespace
 
 std::vector<std::string> kernels_never_run() {
-  const std::lock_guard held(the<state>().lock);
+  const std::scoped_lock held(the<state>().lock);
   the<work_queue>().finish_all();
   // Each source file has its own copy of a kernel, and one that runs is enough.
   std::set<std::string_view> seen;

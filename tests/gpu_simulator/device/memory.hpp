@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 
 #include "gpu_simulator/device/races.hpp"
@@ -14,7 +15,7 @@ constexpr state_space space_of(std::uint64_t address) { return static_cast<state
 
 inline std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
-enum class memory_kind { device, pinned, module_variable };
+enum class memory_kind : std::uint8_t { device, pinned, module_variable };
 
 /// A range of memory that kernels may use.
 class allocation {

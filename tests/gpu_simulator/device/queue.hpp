@@ -23,10 +23,10 @@ inline void join(vector_clock& into, const vector_clock& other) {
 
 /// A launch, copy or fill. A graph queues the same one many times.
 struct work {
-  const char* name;                          ///< Lasts as long as the program.
-  std::int64_t counts::*counter;             ///< What it counts as, if anything.
-  std::function<void()> run;                 ///< May throw a `fault`, which ends it.
-  std::int64_t counts::*bytes_counter = {};  ///< Where a copy adds its `bytes`.
+  const char* name;                           ///< Lasts as long as the program.
+  std::int64_t counts::* counter;             ///< What it counts as, if anything.
+  std::function<void()> run;                  ///< May throw a `fault`, which ends it.
+  std::int64_t counts::* bytes_counter = {};  ///< Where a copy adds its `bytes`.
   std::int64_t bytes = 0;
 };
 

@@ -55,7 +55,9 @@ action decode_vote(operation& op) {
 action decode_redux(operation& op, bool is_signed) {
   return across_lanes(op, [is_signed, mode = op.take_any({"add", "min", "max"})](
                               lane_mask group, const lane_values& values, unsigned own) {
-    const auto value = [&](unsigned lane) { return is_signed ? s64{s32(values[lane])} : s64{u32(values[lane])}; };
+    const auto value = [&](unsigned lane) {
+      return is_signed ? s64{static_cast<s32>(values[lane])} : s64{static_cast<u32>(values[lane])};
+    };
     s64 total = value(own);
     for_each_lane(group & ~(1U << own), [&](unsigned lane) {
       total = mode == "add"   ? total + value(lane)

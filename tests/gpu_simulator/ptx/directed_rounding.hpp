@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 
 #include "gpu_simulator/ptx/instruction.hpp"
 
 namespace gpu_simulator {
 
-enum class rounding { nearest, to_zero, down, up };
+enum class rounding : std::uint8_t { nearest, to_zero, down, up };
 
 /// The rounding that a modifier such as `.rz` or `.rzi` names.
 inline rounding rounding_named(std::string_view word) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "gpu_simulator/ptx/warp.hpp"
 
 namespace gpu_simulator {
@@ -8,7 +10,7 @@ namespace gpu_simulator {
 using action = std::function<void(const warp&, lane_mask)>;
 
 /// Where the lanes that execute an instruction go.
-enum class flow {
+enum class flow : std::uint8_t {
   next,
   branch,
   exit,

@@ -28,7 +28,7 @@ struct variable {
 
 /// One statement of a function's body.
 struct statement {
-  enum class form { instruction, label, declaration, open_scope, close_scope };
+  enum class form : std::uint8_t { instruction, label, declaration, open_scope, close_scope };
   form is = form::instruction;
   std::string_view name;  ///< A label, or an opcode with its modifiers.
   operand_text guard;

@@ -8,9 +8,8 @@ namespace {
 
 TEST(memory, an_overrun_is_found) {
   const device_array<float> values(33);
-  expect_only_the_bug(fault_kind::address, [&](bool bug) {
-    launch(1, bug ? 34 : 33, increment{values.data, values.data});
-  });
+  expect_only_the_bug(fault_kind::address,
+                      [&](bool bug) { launch(1, bug ? 34 : 33, increment{values.data, values.data}); });
   expect_only_the_bug(fault_kind::address, [&](bool bug) { cudaMemset(values.data + (bug ? 1 : 0), 0, 33 * 4); });
 }
 
@@ -49,9 +48,8 @@ TEST(memory, a_host_pointer_is_found_unless_it_is_pinned) {
   float* pinned = nullptr;
   cudaMallocHost(&pinned, sizeof(float));
   *pinned = 2;
-  expect_only_the_bug(fault_kind::host_pointer, [&](bool bug) {
-    launch(1, 1, increment{values.data, bug ? &pageable : pinned});
-  });
+  expect_only_the_bug(fault_kind::host_pointer,
+                      [&](bool bug) { launch(1, 1, increment{values.data, bug ? &pageable : pinned}); });
   EXPECT_EQ(values.read()[0], 3);
   expect_only_the_bug(fault_kind::host_pointer, [&](bool bug) {
     cudaMemcpy(values.data, pinned, 4, bug ? cudaMemcpyDeviceToDevice : cudaMemcpyHostToDevice);
@@ -85,12 +83,10 @@ TEST(memory, belongs_to_one_gpu_as_streams_do) {
   cudaSetDevice(1);
   const device_array<float> second(1);
   const stream of_second;
-  expect_only_the_bug(fault_kind::wrong_gpu, [&](bool bug) {
-    launch(1, 1, increment{second.data, bug ? first.data : second.data});
-  });
-  expect_only_the_bug(fault_kind::wrong_gpu, [&](bool bug) {
-    launch(1, 1, increment{second.data, second.data}, bug ? of_first : of_second);
-  });
+  expect_only_the_bug(fault_kind::wrong_gpu,
+                      [&](bool bug) { launch(1, 1, increment{second.data, bug ? first.data : second.data}); });
+  expect_only_the_bug(fault_kind::wrong_gpu,
+                      [&](bool bug) { launch(1, 1, increment{second.data, second.data}, bug ? of_first : of_second); });
   cudaSetDevice(0);
 }
 

@@ -14,9 +14,8 @@ struct write_halves {
 
 TEST(threads, may_share_a_word_but_not_an_element) {
   const device_array<short> values(64);
-  expect_only_the_bug(fault_kind::thread_race, [&](bool bug) {
-    launch(1, 64, write_halves{values.data, bug ? 2U : 1U});
-  });
+  expect_only_the_bug(fault_kind::thread_race,
+                      [&](bool bug) { launch(1, 64, write_halves{values.data, bug ? 2U : 1U}); });
   expect_only_the_bug(fault_kind::thread_race, [&](bool bug) { launch(bug ? 2 : 1, 1, write_halves{values.data, 1}); });
 }
 
@@ -28,9 +27,8 @@ struct subtract_first {
 
 TEST(threads, a_write_after_the_reads_of_others_is_found) {
   const device_array<float> a(32), b(32);
-  expect_only_the_bug(fault_kind::thread_race, [&](bool bug) {
-    launch(1, 32, subtract_first{bug ? a.data : b.data, a.data});
-  });
+  expect_only_the_bug(fault_kind::thread_race,
+                      [&](bool bug) { launch(1, 32, subtract_first{bug ? a.data : b.data, a.data}); });
 }
 
 enum class waiting { not_at_all, for_warp, for_block };
@@ -81,9 +79,8 @@ TEST(threads, the_last_block_needs_a_fence_and_a_ticket) {
     launch(3, 64, sum_in_last_block{parts.data, tickets.data, !bug, true});
     EXPECT_EQ(parts.read()[63], 3);
   });
-  expect_only_the_bug(fault_kind::thread_race, [&](bool bug) {
-    launch(3, 64, sum_in_last_block{parts.data, tickets.data, true, !bug});
-  });
+  expect_only_the_bug(fault_kind::thread_race,
+                      [&](bool bug) { launch(3, 64, sum_in_last_block{parts.data, tickets.data, true, !bug}); });
 }
 
 /// The first `lanes` shuffle, and then all wait for the block.
@@ -98,12 +95,10 @@ struct shuffle_some {
 
 TEST(threads, a_wrong_member_mask_is_found) {
   const device_array<unsigned> values(32);
-  expect_only_the_bug(fault_kind::member_mask, [&](bool bug) {
-    launch(1, 32, shuffle_some{values.data, 32, bug ? 0xFFFFU : ~0U});
-  });
-  expect_only_the_bug(fault_kind::member_mask, [&](bool bug) {
-    launch(1, 32, shuffle_some{values.data, 16, bug ? ~0U : 0xFFFFU});
-  });
+  expect_only_the_bug(fault_kind::member_mask,
+                      [&](bool bug) { launch(1, 32, shuffle_some{values.data, 32, bug ? 0xFFFFU : ~0U}); });
+  expect_only_the_bug(fault_kind::member_mask,
+                      [&](bool bug) { launch(1, 32, shuffle_some{values.data, 16, bug ? ~0U : 0xFFFFU}); });
 }
 
 struct divide {

@@ -54,11 +54,8 @@ struct model_mistakes : with_folder {
 TEST_F(model_mistakes, are_refused_before_any_weights_are_saved) {
   EXPECT_TRUE(refuses([&] { fit({{"mistake", mistaken::unlisted_in_loss}}); }, {"parameter is used", "visit()"}));
   EXPECT_TRUE(refuses([&] { fit({{"mistake", mistaken::unlisted_in_score}}); }, {"parameter is used", "visit()"}));
-  EXPECT_TRUE(refuses(
-      [&] {
-        fit({{"mistake", mistaken::looks_back}, {"look-ahead", 0}});
-      },
-      {"does not keep to its look-ahead"}));
+  EXPECT_TRUE(refuses([&] { fit({{"mistake", mistaken::looks_back}, {"look-ahead", 0}}); },
+                      {"does not keep to its look-ahead"}));
   models.features = {"embed.weight", 1};
   EXPECT_TRUE(refuses([&] { fit({}); }, {"embed.weight", "no such tensor"}));
   models.features = {"net.0.weight", 0};

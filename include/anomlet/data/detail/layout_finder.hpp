@@ -17,8 +17,7 @@ class layout_finder {
   [[nodiscard]] table_layout find() const {
     std::string_view separators = "\t;|, ";
     const std::string_view first = text_.substr(text_.starts_with("\xEF\xBB\xBF") ? 3 : 0, 6);
-    if (first.size() == 6 && io::lower(first).starts_with("sep=") &&
-        separators.contains(first[4]))
+    if (first.size() == 6 && io::lower(first).starts_with("sep=") && separators.contains(first[4]))
       separators = first.substr(4, 1);  // Excel's hint
 
     // A header that names the roles settles the separator; failing that, the first one that most rows have.

@@ -68,8 +68,8 @@ class feature_file {
   void select(const std::vector<std::string>& wanted, std::string_view wanted_by) {
     if (names().empty() || wanted.empty()) return;
     for (const std::string& name : wanted) {
-      require(std::ranges::contains(text_->names, plain_name(name), plain_name), source(),
-              ": it has no feature named ", io::excerpt(name), ", as ", wanted_by, " has");
+      require(std::ranges::contains(text_->names, plain_name(name), plain_name), source(), ": it has no feature named ",
+              io::excerpt(name), ", as ", wanted_by, " has");
     }
     text_->names = wanted;
     header_.extents[1] = std::ssize(wanted);

@@ -27,9 +27,7 @@ class score_manifest {
   };
 
   /// Returns whether a file is a manifest, of any version.
-  static bool is_one(const io::path& file) {
-    return io::read_start(file, 64).contains(R"("anomlet scores")");
-  }
+  static bool is_one(const io::path& file) { return io::read_start(file, 64).contains(R"("anomlet scores")"); }
 
   /// Reads the manifest in `folder`, or makes an empty one if the folder has none.
   ///

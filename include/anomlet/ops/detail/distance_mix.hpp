@@ -19,7 +19,8 @@ struct inverse_weight_sums {
   ANOMLET_KERNEL void operator()(const auto& at) const { out[at.row] = of(at.row); }
   [[nodiscard]] constexpr T of(index_t time) const {
     const auto side = [&](index_t room, index_t limit) {
-      return profile.cumulative[std::min(std::min(room, limit), index_t{profile.radius})];
+      const index_t seen = std::min(room, limit);
+      return profile.cumulative[std::min(seen, index_t{profile.radius})];
     };
     return 1 / (profile.weights[0] + side(time, reach.behind) + side(length - 1 - time, reach.ahead));
   }

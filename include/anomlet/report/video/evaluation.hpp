@@ -22,7 +22,7 @@ inline std::string ranking_figures(const metrics::summary& all) {
   const auto interval = [&](const char* name) {
     return all.intervals.contains(name) ? detail::interval_text(all.intervals.at(name)) : "n/a";
   };
-  const auto area = [&](const char* title, const char* name, double areas::*member) -> std::vector<std::string> {
+  const auto area = [&](const char* title, const char* name, double areas::* member) -> std::vector<std::string> {
     return {title, fixed(all.pooled.*member), interval(name), fixed(all.constant.*member),
             all.video_label ? fixed(*all.video_label.*member) : "n/a"};
   };

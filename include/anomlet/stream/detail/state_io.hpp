@@ -59,7 +59,7 @@ graph_state restore_state(node_tables<B, Net>& into, const saved_state& saved) {
             limit);
     return static_cast<std::size_t>(number);
   };
-  const auto load = [&](row_pool& pool, const std::vector<double>& values, tensor<B, 2> tables<B>::*table,
+  const auto load = [&](row_pool& pool, const std::vector<double>& values, tensor<B, 2> tables<B>::* table,
                         index_t width) {
     std::vector<row_pool::row> rows(1);
     if (std::ssize(values) <= width) return rows;

@@ -34,7 +34,8 @@ inline std::optional<video_inputs> video_inputs_of(const weights_file& weights) 
     width += std::clamp<index_t>(each.width, 1, 1 << 21);
   const bool sound = width == weights.metadata().settings.whole(features_key) && inputs->crops > 0 &&
                      inputs->profile.usual_stillness < 1 << 30 &&
-                     std::ranges::all_of(inputs->profile.modalities, [](const auto& each) { return each.width > 0; }) &&
+                     std::ranges::all_of(
+                         inputs->profile.modalities, [](const auto& each) { return each.width > 0; }) &&
                      (inputs->channel_means.empty() || std::ssize(inputs->channel_means) == width);
   require(sound, weights.source(), ": its record of its training features is damaged");
   return inputs;

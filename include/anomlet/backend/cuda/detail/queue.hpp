@@ -55,9 +55,8 @@ class queue : public device_memory {
     if (bytes == 0) return;
     const gpu_scope scope = make_current();
     stream_->require_not_recording("upload a tensor");
-    stream_->order_upload([&] {
-      ring_.upload(stream(), static_cast<std::byte*>(to), {static_cast<const std::byte*>(from), bytes});
-    });
+    stream_->order_upload(
+        [&] { ring_.upload(stream(), static_cast<std::byte*>(to), {static_cast<const std::byte*>(from), bytes}); });
   }
   void read_rows(void* to, view<const std::byte> from) const {
     const gpu_scope scope = make_current();
