@@ -26,7 +26,7 @@ action decode_mov(operation& op) {
 
 action decode_setp(operation& op) {
   // A comparison is the set of outcomes that it accepts.
-  enum outcome : unsigned { less = 1, equal = 2, greater = 4, unordered = 8 };
+  enum outcome : std::uint8_t { less = 1, equal = 2, greater = 4, unordered = 8 };
   unsigned accepted = 0;
   const std::initializer_list<std::string_view> in_order_of_set{"lt",  "eq",  "le",  "gt",  "ne",  "ge",  "num",
                                                                 "nan", "ltu", "equ", "leu", "gtu", "neu", "geu"};
