@@ -82,10 +82,11 @@ endif()
 anomlet_use_package(Eigen3 Eigen3::Eigen 3.4 libeigen3-dev)
 anomlet_use_package(xtensor xtensor 0.24 libxtensor-dev)
 anomlet_use_package(nlohmann_json nlohmann_json::nlohmann_json 3.10 nlohmann-json3-dev)
-find_package(OpenMP COMPONENTS CXX)
-if(OpenMP_CXX_FOUND)
-  target_link_libraries(anomlet::anomlet INTERFACE OpenMP::OpenMP_CXX)
-endif()
+find_package(Threads REQUIRED)
+target_link_libraries(anomlet::anomlet INTERFACE Threads::Threads)
+# A few loops have OpenMP's hints for vectorising, which need no runtime library.
+target_compile_options(anomlet::anomlet INTERFACE
+                       "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fopenmp-simd;-DANOMLET_OPENMP_SIMD>")
 
 # CMake names only the first missing dependency of a target, so all of them are listed here.
 get_property(anomlet_lacking TARGET anomlet::anomlet PROPERTY ANOMLET_LACKS)

@@ -122,8 +122,8 @@ endforeach()
 
 set_tests_properties(package_released PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED: ")
 
-# The longest start first. Other tests share the cores, so a waiting OpenMP thread should give its core up.
-set_tests_properties(programs PROPERTIES COST 200 ENVIRONMENT OMP_WAIT_POLICY=passive)
+# The longest start first.
+set_tests_properties(programs PROPERTIES COST 200)
 set_tests_properties(package_examples package_models package_released PROPERTIES COST 100)
 
 foreach(script docs_snippets layers layers_test)

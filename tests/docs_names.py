@@ -15,7 +15,7 @@ from urllib.parse import unquote
 
 # Names in these namespaces, and flags after these commands, belong to other projects.
 OTHER_NAMESPACES = {"std", "Eigen", "Eigen3", "xt", "nlohmann", "nlohmann_json", "CLI", "CLI11", "torch", "thrust"}
-OTHER_NAMESPACES |= {"cub", "OpenMP", "CUDA", "Threads", "boost", "raft", "testing", "benchmark"}
+OTHER_NAMESPACES |= {"cub", "CUDA", "Threads", "boost", "raft", "testing", "benchmark"}
 OTHER_COMMANDS = re.compile(
     r"(?<![\w-])(cmake|ctest|ninja|git|pip|apt-get|micromamba|nvcc|g\+\+|clang\+\+|ffmpeg|ffprobe|valgrind|perf"
     r"|dev (test|configure))\s[^|;&\n]*|--(gtest|benchmark)_\w+|--help"

@@ -16,6 +16,7 @@ from common import HERE
 SUBJECTS = {
     "video": ["torch", "onnxruntime"],
     "commands": ["torch", "onnxruntime", "torch_geometric", "scikit-learn", "scors"],
+    "threads": ["numpy"],
     "live": ["onnxruntime"],
     "streams": ["torch", "torch_geometric"],
     "blocks": ["torch", "onnxruntime"],

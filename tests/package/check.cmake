@@ -59,7 +59,7 @@ endfunction()
 
 # On a machine with no other package the metrics work, and asking for more says what is missing.
 function(check_metrics)
-  set(bare_machine Eigen3 xtensor nlohmann_json OpenMP CLI11 Iconv)
+  set(bare_machine Eigen3 xtensor nlohmann_json CLI11 Iconv)
   list(TRANSFORM bare_machine REPLACE ".+" "-DCMAKE_DISABLE_FIND_PACKAGE_\\0=ON")
   copy_project(${here}/metrics/)
   foreach(way metrics "" subdirectory)

@@ -5,7 +5,7 @@
 
 #include "support/numbers.hpp"
 
-// Counts at the level of glibc's allocator, so that Eigen and OpenMP are seen too.
+// Counts at the level of glibc's allocator, so that Eigen and its thread pool are seen too.
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 namespace {
 std::atomic<long> allocations{0};

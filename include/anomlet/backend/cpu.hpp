@@ -8,11 +8,12 @@
 
 namespace anomlet {
 
-/// The CPU back end: SIMD kernels on Eigen's packets, shared among OpenMP threads. It models `threaded_backend`.
+/// The CPU back end: SIMD kernels on Eigen's packets, shared among threads. It models `threaded_backend`.
 ///
 /// The order of every sum depends on shapes alone, so one build gives the same bits from a seed at any thread count.
-/// The instruction set is the one that the compiler's flags allow. Without OpenMP, everything runs on the calling
-/// thread. On x86, kernels treat denormal numbers as zero, and the caller's floating-point mode is restored afterwards.
+/// The instruction set is the one that the compiler's flags allow. The calling thread works too, and borrows the
+/// others from one pool, or from `set_executor`. On x86, kernels treat denormal numbers as zero, and the caller's
+/// floating-point mode is restored afterwards.
 ///
 /// Each call has finished when it returns. A device owns scratch memory, so it can be moved but not copied, and one
 /// thread at a time may use it; different devices can work at the same time. The `backend` concept states what the
@@ -47,12 +48,15 @@ class cpu : public host_memory {
 
   /// Makes a device.
   ///
-  /// \param threads How many threads share each large operation. 0 means OpenMP's default, which `OMP_NUM_THREADS`
-  /// sets. \throws error If `threads` is negative or above 1024.
-  explicit cpu(int threads) : threads_(threads > 0 ? threads : detail::host::default_threads()) {
+  /// \param threads The most threads that share a large operation. 0 means the environment's `OMP_NUM_THREADS`, or else
+  /// the number of cores that the process's affinity mask and control group allow.
+  /// \throws error If `threads` is negative or above 1024.
+  explicit cpu(int threads)
+      : threads_(threads > 0 ? threads
+                             : static_cast<int>(std::min<long>(detail::host::default_threads(), max_threads))) {
     require(threads >= 0 && threads <= max_threads, "cpu: ", threads, " threads; the limit is ", max_threads);
   }
-  /// Makes a device with OpenMP's default number of threads.
+  /// Makes a device with the default number of threads.
   cpu() : cpu(0) {}
 
   /// The number of threads.
@@ -154,7 +158,6 @@ class cpu : public host_memory {
     });
   }
 
-  /// Adds up the partial sums of a step that sums columns. Other steps need nothing more.
   struct tile {
     index_t first_row, last_row, first_col, last_col;
   };
@@ -167,6 +170,7 @@ class cpu : public host_memory {
     });
   }
 
+  /// Adds up the partial sums of a step that sums columns. Other steps need nothing more.
   static void finish(const auto& step) {
     if constexpr (requires { step.partial; }) detail::host::add_pairwise(step.partial, step.out);
   }

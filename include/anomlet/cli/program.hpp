@@ -31,7 +31,8 @@ struct common_options {
 
   /// Adds `--threads` and `--json`. This object must outlive the parsing.
   void add_to(CLI::App& command) {
-    command.add_option("--threads", threads, "threads to use; the default is one a core")->check(CLI::Range(1, 1024));
+    command.add_option("--threads", threads, "threads to use; the default is one for each usable core")
+        ->check(CLI::Range(1, 1024));
     command.add_flag("--json", json, "print the result as one JSON object");
   }
 

@@ -198,7 +198,7 @@ void by_rows(B& device, index_t rows, index_t cols, const Steps&... steps) {
 
 /// Makes a device, in code that is written for any back end.
 ///
-/// \param threads How many threads a `host_accessible` back end uses; for `cpu`, 0 is OpenMP's default. Others ignore
+/// \param threads How many threads a `host_accessible` back end uses; for `cpu`, 0 is one for each core. Others ignore
 /// it.
 template <backend B>
 B make_device(int threads) {

@@ -62,7 +62,7 @@ class bucket_sweep {
     std::uint32_t positives = 0;
     std::uint32_t negatives = 0;
     const std::size_t size = size_;
-#if defined(_OPENMP)
+#if defined(_OPENMP) || defined(ANOMLET_OPENMP_SIMD)
 #pragma omp simd reduction(min : least) reduction(max : most) reduction(+ : positives, negatives)
 #endif
     for (std::size_t i = 0; i < size; ++i) {

@@ -173,7 +173,7 @@ struct cursor {
   [[nodiscard]] ANOMLET_KERNEL value uniform(std::uint64_t key) const {
     T values[value::lanes];
     const auto first = static_cast<std::uint32_t>(col);
-#if defined(_OPENMP)
+#if defined(_OPENMP) || defined(ANOMLET_OPENMP_SIMD)
 #pragma omp simd simdlen(16)
 #endif
     for (int lane = 0; lane < value::lanes; ++lane) {
@@ -187,7 +187,7 @@ struct cursor {
     T right[value::lanes];
     a.store(left);
     b.store(right);
-#if defined(_OPENMP)
+#if defined(_OPENMP) || defined(ANOMLET_OPENMP_SIMD)
 #pragma omp simd simdlen(value::lanes)
 #endif
     for (int lane = 0; lane < value::lanes; ++lane) left[lane] = function(left[lane], right[lane]);
