@@ -122,7 +122,7 @@ class team : public std::enable_shared_from_this<team> {
         run_of_tasks rest = seen;
         ++rest.next;
         if (!tasks.compare_exchange_weak(seen, rest, std::memory_order_acquire, std::memory_order_relaxed)) continue;
-        loop_.run(loop_.state, loop_.first + seen.next, worker);
+        loop_.run(loop_.state, loop_.first + static_cast<index_t>(seen.next), worker);
         ++done;
         seen = rest;
       }
