@@ -168,12 +168,15 @@ TEST_F(repeated_scoring, keeps_no_cached_matrix_from_a_recording_that_was_given_
   score(body, 5, 3);
 }
 
-TEST_F(repeated_scoring, follows_step_by_step_scoring) {
+struct repeated_live_scoring : repeated_scoring {
+  history_state<B> state{2};
+  history_state<B> plain_state{8};
+};
+
+TEST_F(repeated_live_scoring, follows_the_steps) {
   const auto body = [](inference<B>& on, const tensor<B, 2>& x) {
     return ops::history_window<B>(on, x, {.behind = 1, .ahead = 1}).taps(on, 3);
   };
-  history_state<B> state(2);
-  history_state<B> plain_state(8);
   ctx.set_history(&state);
   plain.set_history(&plain_state);
   for (index_t time = 0; time < 16; ++time) {
@@ -183,7 +186,6 @@ TEST_F(repeated_scoring, follows_step_by_step_scoring) {
     time % 8 < 4 ? score(body, 2) : expect_replay(body, 2);
     EXPECT_EQ(state.lag, 1);
   }
-  for (auto* each : {&ctx, &plain}) each->set_history(nullptr);
 }
 
 }  // namespace test::autograd_repeated_scoring_test
