@@ -105,7 +105,7 @@ function(check_examples)
   list(TRANSFORM projects REPLACE "/.*" "")
   foreach(example IN LISTS projects)
     copy_project(${SOURCE}/examples/${example}/)
-    run(${configure})
+    run(${configure} -DCMAKE_CXX_SCAN_FOR_MODULES=OFF) # else a command needs a file that only the build writes
     file(READ ${work}/build/compile_commands.json commands)
     if(commands MATCHES "=native")
       message(FATAL_ERROR "${example} is tuned for this machine, which it did not ask for")

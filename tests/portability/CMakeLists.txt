@@ -13,9 +13,9 @@ foreach(header IN LISTS headers)
   endif()
 endforeach()
 
-# Most of the time goes on other projects' headers, so those are precompiled. A header gets only the ones that it
-# includes anyway, directly or not, so a missing include is still an error.
-set(large Eigen/Core anomlet/core/xtensor.hpp nlohmann/json.hpp CLI/CLI.hpp)
+# Most of the time goes on the standard library and other projects' headers, so those are precompiled, with two of ours
+# that most others include. A header gets only the ones that it includes anyway, so a missing include is still an error.
+set(large anomlet/core/error.hpp anomlet/autograd/custom_op.hpp Eigen/Core anomlet/core/xtensor.hpp nlohmann/json.hpp CLI/CLI.hpp)
 foreach(header IN LISTS headers)
   file(STRINGS ${ANOMLET_INCLUDE_DIR}/${header} includes_${header} REGEX "^#include <(anomlet|Eigen|nlohmann|CLI)/")
   list(TRANSFORM includes_${header} REPLACE "^#include <([^>]+)>.*" "\\1")
@@ -46,8 +46,8 @@ endfunction()
 add_custom_target(headers_alone)
 foreach(header IN LISTS outermost)
   large_includes_of(precompiled ${header})
-  string(REGEX REPLACE "(anomlet/core/|/[A-Za-z]+)|\\.hpp" "" group "alone;${precompiled}")
-  string(MAKE_C_IDENTIFIER "${group}" group)
+  string(MD5 group "${precompiled}")
+  set(group alone_${group})
   if(NOT TARGET ${group})
     add_library(${group} OBJECT)
     target_link_libraries(${group} PRIVATE anomlet::anomlet CLI11::CLI11)
