@@ -63,11 +63,13 @@ class team : public std::enable_shared_from_this<team> {
   }
 
  private:
+  using clock = std::chrono::steady_clock;
   static constexpr int most_runs = 32;
   static constexpr int task_bits = 26;
   static constexpr index_t most_tasks = (index_t{1} << task_bits) - 1;
   static constexpr std::chrono::microseconds callers_patience{200};
   static constexpr std::chrono::microseconds helpers_patience{500};
+  static constexpr std::chrono::milliseconds longest_rest{40};
 
   /// Consecutive tasks. One word says all that taking a task depends on, so a helper that comes late either takes a
   /// task of the current loop, or nothing.
@@ -83,8 +85,10 @@ class team : public std::enable_shared_from_this<team> {
   /// A helper's place in the team.
   struct seat {
     explicit seat(int number) : worker(number) {}
+    bool try_to_take() { return !is_taken && clock::now() >= rests_until.load() && !is_taken.exchange(true); }
     int worker;
     std::atomic<bool> is_taken = false;
+    std::atomic<clock::time_point> rests_until{};
     std::shared_ptr<team> owner;  ///< For the invited helper, which may outlast the calling thread.
   };
 
@@ -92,7 +96,7 @@ class team : public std::enable_shared_from_this<team> {
     while (std::ssize(seats_) < helpers) seats_.emplace_back(static_cast<int>(seats_.size()) + 1);
     for (int i = 0; i < helpers; ++i) {
       seat& place = seats_[i];
-      if (place.is_taken || place.is_taken.exchange(true)) continue;
+      if (!place.try_to_take()) continue;
       place.owner = shared_from_this();
       // With so small a capture, `std::function` does not allocate.
       thread_source::instance().start([&place] { std::exchange(place.owner, {})->help(place); });
@@ -130,21 +134,36 @@ class team : public std::enable_shared_from_this<team> {
     if (done > 0 && unfinished_.fetch_sub(done) == done && worker > 0) unfinished_.notify_one();
   }
 
+  /// Waits for a loop after the one numbered `seen`, and returns whether one came while the core was free.
+  ///
+  /// It yields meanwhile, so it tends to lose its core then, and not in the middle of a task. If another thread takes
+  /// the offer, the cores are all in use. Helping would then mostly cost the caller its share of them, so the seat
+  /// rests.
+  bool await_loop(seat& place, unsigned seen) const {
+    clock::duration away{};
+    const auto yield = [&] {
+      const auto before = clock::now();
+      std::this_thread::yield();
+      away = clock::now() - before;
+    };
+    const bool came = poll(helpers_patience, [&] { return loops_ != seen; }, yield);
+    if (away < helpers_patience) return came;
+    place.rests_until = clock::now() + std::min<clock::duration>(8 * away, longest_rest);
+    return false;
+  }
+
   /// Stays for as long as loops keep coming, since waking a thread takes longer than a small loop does.
   void help(seat& place) {
     const flush_denormals mode;
     const bool was_inside = std::exchange(includes_this_thread(), true);
     unsigned seen = 0;
-    const auto has_new_loop = [&] { return loops_ != seen; };
     do {
-      // By yielding while it is idle, it tends to lose its core then, and not in the middle of a task.
       do {
         seen = loops_;
         work(place.worker);
-      } while (place.worker < threads_ && poll(helpers_patience, has_new_loop, std::this_thread::yield));
+      } while (place.worker < threads_ && await_loop(place, seen));
       place.is_taken = false;
-      // A loop that began just now found the seat taken, and invited no one.
-    } while (has_new_loop() && !place.is_taken.exchange(true));
+    } while (loops_ != seen && place.try_to_take());  // a loop that began just now invited no one
     includes_this_thread() = was_inside;
   }
 
