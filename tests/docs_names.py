@@ -18,7 +18,7 @@ OTHER_NAMESPACES = {"std", "Eigen", "Eigen3", "xt", "nlohmann", "nlohmann_json",
 OTHER_NAMESPACES |= {"cub", "CUDA", "Threads", "boost", "raft", "testing", "benchmark"}
 OTHER_COMMANDS = re.compile(
     r"(?<![\w-])(cmake|ctest|ninja|git|pip|apt-get|micromamba|nvcc|g\+\+|clang\+\+|ffmpeg|ffprobe|valgrind|perf"
-    r"|dev (test|configure))\s[^|;&\n]*|--(gtest|benchmark)_\w+|--help"
+    r"|dev (test|configure))\s[^|;&\n]*|--(gtest|benchmark)_\w+|--help|CXXFLAGS=\S+"
 )
 
 # The C++ tests are left out, since they also name what must be refused.
