@@ -153,8 +153,7 @@ void enlist(const arguments& given) {
   require(words.empty() || (words.size() == 5 && (words[0] == "train" || words[0] == "score" || words[0] == "live")),
           "usage: [--threads=N] [train|score|live BAGS CROPS TIME WIDTH]");
   const auto size = [&](std::size_t i) -> index_t { return std::stol(words[i]); };
-  for (const auto& [backend_name, make_family] : train::linked_families<train::family>()) {
-    const train::family models = make_family();
+  for (const auto& [backend_name, models] : families_by_backend<train::family>()) {
     for (const workload& work : words.empty()
                                     ? usual_workloads(models.name)
                                     : std::vector<workload>{{words[0], size(1), {size(2), size(3), size(4)}}}) {

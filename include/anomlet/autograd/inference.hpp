@@ -134,7 +134,7 @@ class inference : public workspace<B> {
     }
     entry* const kept = form.version == 0 ? nullptr : &entry_for(form, {sizes.k, sizes.n});
     if (kept && !kept->ready) kept_weights_version_ = detail::unique_stamp();
-    if (kept && ++kept->uses == 1 && B::tuning.always_pack) {  // so that every use gives the same bits
+    if (kept && ++kept->uses == 1 && tuning_of(this->device()).always_pack) {  // so that every use gives the same bits
       this->device().pack(sizes, make().values().stack(sizes.k), scratch_[0]);
       return this->device().gemm(sizes, left, scratch_[0], out, epilogue...);
     }

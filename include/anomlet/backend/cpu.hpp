@@ -1,6 +1,6 @@
 #pragma once
 
-#include <anomlet/backend/cpu/detail/gemm/driver.hpp>
+#include <anomlet/backend/cpu/detail/gemm/multiplier.hpp>
 #include <anomlet/backend/cpu/detail/row_steps.hpp>
 #include <anomlet/backend/cpu/detail/top_k.hpp>
 #include <anomlet/backend/cpu/memory.hpp>
@@ -20,13 +20,17 @@ namespace anomlet {
 /// primitives do.
 ///
 /// \tparam T The scalar type: `float` or `double`.
+/// \tparam Precision How the operands of matrix products are rounded. With `float`, `precision::int16` is up to twice as
+/// fast as the default, and so is `precision::bfloat16` where the processor has AVX-512 BF16. Products too small to gain
+/// are not rounded.
 ///
 /// \code
 /// using B = cpu<float>;
 /// inference<B> on_all_threads;
 /// inference<B> on_two_threads{B(2)};
+/// inference<cpu<float, precision::int16>> faster;
 /// \endcode
-template <std::floating_point T = float>
+template <std::floating_point T = float, precision::cpu_policy<T> Precision = precision::float32>
 class cpu : public host_memory {
  public:
   /// The number type of tensors.
@@ -37,27 +41,30 @@ class cpu : public host_memory {
   using staging = host_memory;
   /// The host can read and write tensors in place.
   static constexpr bool host_accessible = true;
-  /// Block sizes that fit a core's cache. Packed `float` products have a faster method in builds for AMD's AVX-512
-  /// cores, unless `ANOMLET_PLAIN_PRODUCTS` is defined.
-  static constexpr backend_tuning tuning{.band_width = 256,
-                                         .training_run = 1536,
-                                         .inference_run = 384,
-                                         .attention_tile = 1 << 18,
-                                         .exact_products = true,
-                                         .always_pack = detail::host::has_spare_adders && std::same_as<T, float>};
+  /// Block sizes that fit a core's cache, and the methods that suit `Precision`.
+  static constexpr backend_tuning tuning = detail::host::tuning_at<T, Precision>;
 
   /// Makes a device.
   ///
   /// \param threads The most threads that share a large operation. 0 means the environment's `OMP_NUM_THREADS`, or else
   /// the number of cores that the process's affinity mask and control group allow.
   /// \throws error If `threads` is negative or above 1024.
-  explicit cpu(int threads)
-      : threads_(threads > 0 ? threads
-                             : static_cast<int>(std::min<long>(detail::host::default_threads(), max_threads))) {
-    require(threads >= 0 && threads <= max_threads, "cpu: ", threads, " threads; the limit is ", max_threads);
-  }
+  explicit cpu(int threads) : cpu(detail::host::products_at<T, Precision>(), threads) {}
   /// Makes a device with the default number of threads.
   cpu() : cpu(0) {}
+  /// Makes a device whose precision is chosen while the program runs, in place of `Precision`. One compiled model then
+  /// serves all three, which is how `--precision` works.
+  ///
+  /// \param threads As above.
+  /// \param precision_name "float32", "int16" or "bfloat16".
+  /// \throws error If there is no such precision, or `threads` is out of range.
+  cpu(int threads, std::string_view precision_name) : cpu(detail::host::products_named<T>(precision_name), threads) {}
+
+  /// Makes another device of this one's precision; see `fork_device`.
+  [[nodiscard]] cpu with_threads(int threads) const { return {multiplier_.products(), threads}; }
+
+  /// `tuning`, for this device's precision; see `tuning_of`.
+  [[nodiscard]] backend_tuning current_tuning() const { return *multiplier_.products().tuning; }
 
   /// The number of threads.
   [[nodiscard]] int threads() const { return threads_; }
@@ -123,7 +130,7 @@ class cpu : public host_memory {
   /// Computes the batch of matrix products that `sizes` describes, with a right operand from `pack`.
   void gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out);
   /// Copies `right` to `into` in the order in which products read it, so that later ones need not.
-  void pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into) const;
+  void pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into);
 
   /// Writes the indices of the best of each row of `keys` to `picks`. `lengths` may be null.
   void top_k(view<const T> keys, const position_t* lengths, view<position_t> picks) const {
@@ -175,37 +182,33 @@ class cpu : public host_memory {
     if constexpr (requires { step.partial; }) detail::host::add_pairwise(step.partial, step.out);
   }
 
-  /// Calls `body` with the kernel for a packed operand: the paired one if the processor gains from it, else `plain`.
-  /// Pairing has a cost for each row, which only wide and deep products repay.
-  static void with_packed(const detail::host::blocked_gemm<T>& plain, const auto& body) {
-    if constexpr (tuning.always_pack) {
-      if (plain.sizes.n >= 96 && plain.sizes.k >= 48)
-        return body(
-            detail::host::blocked_gemm<T, true>{plain.sizes, plain.left, plain.right, plain.packed_right, plain.out});
-    }
-    body(plain);
+  cpu(detail::host::product_choice<T> products, int threads)
+      : threads_(threads > 0 ? threads
+                             : static_cast<int>(std::min<long>(detail::host::default_threads(), max_threads))),
+        multiplier_(products) {
+    require(threads >= 0 && threads <= max_threads, "cpu: ", threads, " threads; the limit is ", max_threads);
   }
 
   int threads_;
-  buffer<host_memory, T> panels_;
+  detail::host::multiplier<T> multiplier_;
   buffer<host_memory, T> partial_sums_;
 };
 
 // The products are slow to compile, so they are defined outside the class, where a build can instantiate them once.
-template <std::floating_point T>
-void cpu<T>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right,
+template <std::floating_point T, precision::cpu_policy<T> Precision>
+void cpu<T, Precision>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right,
                   batched_matrix<T> out) {
-  detail::host::blocked_gemm<T>{sizes, left, right, nullptr, out}.multiply(threads_, panels_);
+  multiplier_.multiply(threads_, {sizes, left, right, nullptr, out});
 }
 
-template <std::floating_point T>
-void cpu<T>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out) {
-  with_packed({sizes, left, {}, right.data(), out}, [&](const auto& work) { work.multiply(threads_, panels_); });
+template <std::floating_point T, precision::cpu_policy<T> Precision>
+void cpu<T, Precision>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out) {
+  multiplier_.multiply(threads_, {sizes, left, {}, nullptr, out}, right);
 }
 
-template <std::floating_point T>
-void cpu<T>::pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into) const {
-  with_packed({sizes, {}, right, nullptr, {}}, [&](const auto& work) { work.pack(threads_, into); });
+template <std::floating_point T, precision::cpu_policy<T> Precision>
+void cpu<T, Precision>::pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into) {
+  multiplier_.pack(threads_, {sizes, {}, right, nullptr, {}}, into);
 }
 
 }  // namespace anomlet

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <anomlet/core/error.hpp>
 #include <anomlet/core/row_steps.hpp>
 #include <cstdint>
+#include <string_view>
 
 namespace anomlet {
 
@@ -35,6 +37,8 @@ struct backend_tuning {
   bool retain_attention = false;
   /// The longest sequence that `ops::distance_mix` mixes by a matrix product, and not by a recursion.
   index_t dense_mix_length = 0;
+  /// Whether `gemm`, though it rounds its operands, keeps enough of them for the longest Winograd tiles.
+  bool fine_products = false;
 };
 
 /// A place to compute: memory, and seven primitives on which all of the library's maths is written.
@@ -93,6 +97,7 @@ struct backend_tuning {
 /// | `recording`, `record(launch)`, `replay(recording)` | capture a step and run it again; see `recording_backend` |
 /// | `upload_async`, `download_async`, `synchronize`, events and more | overlap work and copies; see `async_backend` |
 /// | `make_current()` | returns a scope in which `allocate` and `B()` use the device's GPU; see `make_current` |
+/// | `B(threads, name)`, `with_threads(threads)`, `current_tuning()` | choose the precision by name; see `cpu` |
 /// | `threads()`, `for_each_thread(body)` | run host code on the device's threads; see `threaded_backend` |
 ///
 /// To train through the ready-made programs, a back end also needs a `scalar` of `float`, and `staging`: a type with
@@ -206,6 +211,31 @@ B make_device(int threads) {
     return B(threads);
   } else {
     return B();
+  }
+}
+
+/// Makes a device whose precision is chosen while the program runs.
+///
+/// \param threads As above.
+/// \param precision_name Such as "int16"; or empty, for the back end's own.
+/// \throws error If the back end has no such choice.
+template <backend B>
+B make_device(int threads, std::string_view precision_name) {
+  if constexpr (std::constructible_from<B, int, std::string_view>) {
+    if (!precision_name.empty()) return B(threads, precision_name);
+  }
+  require(precision_name.empty(), "this back end cannot change its precision to ", precision_name);
+  return make_device<B>(threads);
+}
+
+/// A device's tuning. It is `B::tuning`, unless the device's precision was chosen while the program runs; then
+/// `exact_products`, `fine_products` and `always_pack` follow that choice.
+template <backend B>
+constexpr backend_tuning tuning_of(const B& device) {
+  if constexpr (requires { device.current_tuning(); }) {
+    return device.current_tuning();
+  } else {
+    return B::tuning;
   }
 }
 

@@ -55,8 +55,8 @@ auto convolve3(C& ctx, X input, const tensor<B, 2>& filter, const tensor<B, 2>& 
     };
     return detail::defer(ctx, out, detail::bind_matrix(std::move(y)), {tracked}, std::move(backward));
   } else {
-    detail::run_cheapest_scheme<C, 8>(
-        sizes, [&](const auto& scheme) { scheme.forward(ctx, input.values(), filter, y.writable(), finish); });
+    detail::run_cheapest_scheme<8>(
+        ctx, sizes, [&](const auto& scheme) { scheme.forward(ctx, input.values(), filter, y.writable(), finish); });
     return detail::unflatten_rows(y, out);
   }
 }

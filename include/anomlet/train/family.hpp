@@ -15,6 +15,7 @@ struct build_request {
   int threads = 0;           ///< On the CPU; 0 for one a core.
   bool blank = false;        ///< Weights are about to be loaded, so they need no starting values.
   std::vector<std::pair<std::string, std::string>> renames{};  ///< The family's; its `build` fills them in.
+  std::string precision{};  ///< The family's too.
 };
 
 /// One model type, with the settings that go with it. `make_recipe` makes one.
@@ -55,6 +56,8 @@ struct basic_family {
   std::vector<std::pair<std::string, std::string>> renames{};
   /// Optional, for weights that `option_spec::inferred_from` cannot describe. It throws to refuse a file.
   inspection (*inspect)(const tensor_shapes&) = nullptr;
+  /// On the CPU, "int16" or "bfloat16" to run its models at that precision, in place of the back end's own.
+  std::string precision{};
 
   /// Whether one of the recipes has this name.
   [[nodiscard]] bool has_recipe(std::string_view recipe) const {
@@ -126,6 +129,7 @@ struct basic_family {
   /// Makes an untrained detector.
   [[nodiscard]] std::unique_ptr<Detector> build(std::string_view recipe, build_request request) const {
     request.renames = renames;
+    request.precision = precision;
     return find(recipe).build(request);
   }
 };

@@ -37,12 +37,19 @@ backend_families<Family> linked_families() {
   return found;
 }
 
-/// Makes the families that are on this back end.
+/// Makes the families that are on this back end. Those on "cpu" also serve "cpu/int16" and "cpu/bfloat16".
 template <class Family>
 std::vector<Family> families_on(std::string_view backend, const backend_families<Family>& all) {
+  if (backend == "cpu/float32") backend = "cpu";
   std::vector<Family> made;
   for (const backend_family<Family>& each : all) {
     if (each.backend == backend) made.push_back(each.make());
+  }
+  if constexpr (requires { made.front().precision; }) {
+    if (made.empty() && (backend == "cpu/int16" || backend == "cpu/bfloat16")) {
+      made = families_on("cpu", all);
+      for (Family& each : made) each.precision = backend.substr(4);
+    }
   }
   return made;
 }

@@ -27,7 +27,7 @@ struct load_options {
   int threads = 0;  ///< On the CPU, for scoring whole videos or streams; 0 for one a core.
   /// The recipe of weights that have no metadata. The default is "released", or else the family's first.
   std::string recipe{};
-  /// Which of the linked back ends to use, if no family is given: "cpu", or "cuda/" and a precision.
+  /// Which of the linked back ends to use, if no family is given: "cpu", or "cpu/" or "cuda/" and a precision.
   std::string backend = "cpu";
 };
 

@@ -63,6 +63,7 @@ struct detector_options {
   index_t training_length = 0;            ///< Snippets in a bag, if known. The look-ahead is checked at least so far.
   /// The names that files give the parameters: see `nn::renames`.
   std::vector<std::pair<std::string, std::string>> renames{};
+  std::string precision{};  ///< On the CPU, "int16" or "bfloat16" in place of the back end's own: see `make_device`.
 };
 
 /// How a `trainer` takes its steps.

@@ -106,8 +106,8 @@ struct attention_tile {
   template <context C, class T>
   void multiply(C& ctx, std::size_t slot, gemm_shape sizes, batched_matrix<const T> left, batched_matrix<const T> right,
                 batched_matrix<T> out) const {
-    if constexpr (!C::is_training && C::backend_type::tuning.always_pack) {
-      if (length >= 1024 && !has_mask()) {
+    if constexpr (!C::is_training) {
+      if (length >= 1024 && !has_mask() && tuning_of(ctx.device()).always_pack) {
         return ctx.multiply_by_repeated(sizes, left, right, out, slot, first_query == 0);
       }
     }

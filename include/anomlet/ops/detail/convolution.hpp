@@ -146,15 +146,16 @@ struct convolution_shape {
 ///
 /// Longer tiles need fewer products, but a larger transformed filter. Training computes that filter every time, which
 /// costs as much as 60 tiles. Inference only reads it, which takes as long as 24 tiles and overlaps with them.
-template <context C, std::size_t Largest, backend B = typename C::backend_type>
-void run_cheapest_scheme(convolution_shape sizes, const auto& body) {
+template <std::size_t Largest, context C, backend B = typename C::backend_type>
+void run_cheapest_scheme([[maybe_unused]] C& ctx, convolution_shape sizes, const auto& body) {
   const auto tiles = [&](index_t outputs) { return winograd::tiling{sizes.length, sizes.dilation, outputs}; };
   const auto cost = [&](index_t outputs) {
     const index_t count = sizes.sequences * tiles(outputs).per_sequence();
     return (outputs + 2) * (C::is_training ? count + 60 : std::max<index_t>(count, 24));
   };
-  if constexpr (Largest == 8 && B::tuning.exact_products) {
-    if (cost(8) < std::min(cost(4), cost(1)))
+  constexpr auto allows_long_tiles = [](backend_tuning of) { return of.exact_products || of.fine_products; };
+  if constexpr (Largest == 8 && allows_long_tiles(B::tuning)) {
+    if (allows_long_tiles(tuning_of(ctx.device())) && cost(8) < std::min(cost(4), cost(1)))
       return body(tiled_convolution<B, 8>{tiles(8), sizes.sequences, sizes.lead});
   }
   if (cost(4) < cost(1)) return body(tiled_convolution<B, 4>{tiles(4), sizes.sequences, sizes.lead});

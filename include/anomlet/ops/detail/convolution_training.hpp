@@ -20,8 +20,8 @@ class recomputed_convolution {
   recomputed_convolution(training<B>& ctx, convolution_shape sizes, Input x, const tensor<B, 2>& filter, view<T> y,
                          const Finish& finish)
       : sizes_(sizes), x_(store<T>(ctx, std::move(x))), filter_(filter) {
-    run_cheapest_scheme<training<B>, longest_training_tile>(
-        sizes, [&](const auto& scheme) { scheme.forward(ctx, x_.values(), filter, y, finish); });
+    run_cheapest_scheme<longest_training_tile>(
+        ctx, sizes, [&](const auto& scheme) { scheme.forward(ctx, x_.values(), filter, y, finish); });
   }
 
   template <class Bound, class Sink>
@@ -36,13 +36,13 @@ class recomputed_convolution {
  private:
   void filter_gradient(training<B>& ctx, view<const T> dy) const {
     const auto dw = ctx.grad_buffer(filter_.gradient);
-    run_cheapest_scheme<training<B>, 8>(
-        sizes_, [&](const auto& scheme) { scheme.filter_gradient(ctx, x_.values(), dy, dw.sum, dw.accumulate); });
+    run_cheapest_scheme<8>(
+        ctx, sizes_, [&](const auto& scheme) { scheme.filter_gradient(ctx, x_.values(), dy, dw.sum, dw.accumulate); });
   }
 
   void input_gradient(training<B>& ctx, view<const T> dy, view<T> dx, bool accumulate) const {
-    run_cheapest_scheme<training<B>, 8>(
-        sizes_, [&](const auto& scheme) { scheme.input_gradient(ctx, dy, filter_.values(), dx, accumulate); });
+    run_cheapest_scheme<8>(
+        ctx, sizes_, [&](const auto& scheme) { scheme.input_gradient(ctx, dy, filter_.values(), dx, accumulate); });
   }
 
   convolution_shape sizes_;

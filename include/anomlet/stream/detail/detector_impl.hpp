@@ -69,8 +69,8 @@ class session_impl final : public any_session {
 template <backend B, memory_network<B> Net>
 class detector_impl final : public detector {
  public:
-  detector_impl(Net net, memory_rules rules, int threads, nn::renames renames)
-      : net_(std::move(net)), rules_(rules), threads_(threads), renames_(std::move(renames)) {}
+  detector_impl(Net net, memory_rules rules, int threads, nn::renames renames, std::string precision)
+      : net_(std::move(net)), rules_(rules), threads_(threads), renames_(std::move(renames)), precision_(std::move(precision)) {}
 
   std::vector<named_array<float>> weights() override {
     std::vector<named_array<float>> arrays;
@@ -126,14 +126,15 @@ class detector_impl final : public detector {
   static constexpr bool is_float32 = std::same_as<typename B::scalar, float>;
 
   [[nodiscard]] B device() const {
-    return made_on(home_, [&] { return make_device<B>(threads_); });
+    return made_on(home_, [&] { return make_device<B>(threads_, precision_); });
   }
 
   Net net_;
   memory_rules rules_;
   int threads_;
   nn::renames renames_;
-  B home_ = make_device<B>(threads_);  // on the network's GPU, which a later caller's thread may not have current
+  std::string precision_;
+  B home_ = make_device<B>(threads_, precision_);  // on the network's GPU, which a later caller's thread may not have current
 };
 
 }  // namespace anomlet::stream::detail

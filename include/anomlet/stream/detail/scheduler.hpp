@@ -12,7 +12,7 @@ namespace anomlet::stream::detail {
 template <backend B>
 B first_worker(B& device) {
   if constexpr (threaded_backend<B>) {
-    return B(1);
+    return fork_device(device, 1);
   } else {
     return std::move(device);
   }
@@ -28,7 +28,7 @@ class scheduler {
   scheduler([[maybe_unused]] const Net& net, [[maybe_unused]] B& device) {
     if constexpr (threaded_backend<B>) {
       // The writes are about half of the work, so more than three threads would only wait for them.
-      for (int i = 1; i < std::min(device.threads(), 3); ++i) helpers_.emplace_back(net, B(1));
+      for (int i = 1; i < std::min(device.threads(), 3); ++i) helpers_.emplace_back(net, fork_device(device, 1));
     }
   }
 

@@ -20,7 +20,7 @@ stream_recipe make_recipe(std::string name, std::string summary, settings values
     const settings& all = request.settings;
     nn::initialiser init = detail::initialiser_for<Model>(request, all.as<stream_run_options>().seed);
     return stream::make_detector<B>(Model(init, all.as<typename Model::options>()), all.as<memory_options>().rules(),
-                                    request.threads, request.renames);
+                                    request.threads, request.renames, request.precision);
   };
   return {std::move(name), std::move(summary), std::move(values),
           detail::with_options_of<typename Model::options>(options_of<memory_options, stream_run_options>()), build};

@@ -79,7 +79,7 @@ class detector_impl final : public detector {
   };
 
   [[nodiscard]] B device() const {
-    return made_on(home_, [this] { return make_device<B>(options_.threads); });
+    return made_on(home_, [this] { return make_device<B>(options_.threads, options_.precision); });
   }
 
   /// A first scorer, which is never used again, packs the weights that all the others read.
@@ -102,7 +102,7 @@ class detector_impl final : public detector {
 
   detector_options options_;
   network net_;
-  B home_ = make_device<B>(options_.threads);  ///< Stands for the GPU that has the weights, whichever thread asks.
+  B home_ = make_device<B>(options_.threads, options_.precision);  ///< Stands for the GPU that has the weights, whichever thread asks.
   std::optional<scoring_state> scoring_;
   std::mutex opening_;
   std::optional<bool> is_incremental_;

@@ -16,7 +16,7 @@ bool ends_like_whole_video(incremental<B, Model>& stepped, const Model& net, inf
   const std::vector<float> whole = net.score(ctx, ctx.to_device(video.data(), shape{1, 1, length, width})).read();
   const auto [least, most] = std::ranges::minmax(whole);
   const float tolerance =
-      0.02F * (most - least) + (B::tuning.exact_products ? 1e-4F : 5e-2F) * std::max({1.F, most, -least});
+      0.02F * (most - least) + (tuning_of(ctx.device()).exact_products ? 1e-4F : 5e-2F) * std::max({1.F, most, -least});
 
   constexpr index_t compared = 8;
   const index_t first = std::max<index_t>(0, length - compared - stepped.history());

@@ -85,6 +85,7 @@ struct simd {
   ANOMLET_KERNEL friend comparison operator<(simd a, simd b) { return {a.raw, b.raw}; }
 
   [[nodiscard]] ANOMLET_KERNEL simd abs() const { return wrap(packets::pabs(raw)); }
+  [[nodiscard]] ANOMLET_KERNEL simd rint() const { return wrap(packets::print(raw)); }
   [[nodiscard]] ANOMLET_KERNEL simd exp() const { return wrap(packets::pexp(raw)); }
   [[nodiscard]] ANOMLET_KERNEL simd log() const { return wrap(packets::plog(raw)); }
   [[nodiscard]] ANOMLET_KERNEL T sum() const { return packets::predux(raw); }

@@ -27,7 +27,7 @@ struct video_request {
 template <backend B>
 video_request<B>::video_request(const build_request& request)
     : detector{request.settings.as<video::preprocessing_options>(), request.threads,
-               request.settings.as<video_run_options>().segments, request.renames},
+               request.settings.as<video_run_options>().segments, request.renames, request.precision},
       seed(request.settings.as<video::training_options>().seed),
       for_model(request.settings) {
   for_model[features_key] = static_cast<double>(detector.preprocessing.model_features());

@@ -16,7 +16,8 @@ ANOMLET_INSTANTIATION void cpu<float>::gemm(const gemm_shape&, batched_matrix<co
                                             batched_matrix<float>);
 ANOMLET_INSTANTIATION void cpu<float>::gemm(const gemm_shape&, batched_matrix<const float>, const packed&,
                                             batched_matrix<float>);
-ANOMLET_INSTANTIATION void cpu<float>::pack(const gemm_shape&, batched_matrix<const float>, packed&) const;
+ANOMLET_INSTANTIATION void cpu<float>::pack(const gemm_shape&, batched_matrix<const float>, packed&);
+ANOMLET_INSTANTIATION detail::host::product_choice<float> detail::host::products_named<float>(std::string_view);
 
 ANOMLET_INSTANTIATION struct ops::detail::winograd::fixed_transforms<cpu<float>, 1>;
 ANOMLET_INSTANTIATION struct ops::detail::winograd::fixed_transforms<cpu<float>, 4>;

@@ -1,160 +1,203 @@
 #pragma once
 
+#include <anomlet/backend/cpu/detail/gemm/pack.hpp>
 #include <anomlet/backend/cpu/detail/gemm/tile.hpp>
 #include <anomlet/backend/cpu/detail/parallel.hpp>
-#include <anomlet/backend/cpu/memory.hpp>
-#include <anomlet/core/buffer.hpp>
 
 namespace anomlet::detail::host {
 
-/// A right operand, rearranged once into the order in which products read it: [batch][depth block][panel].
+/// The operands of one call of `gemm`.
 template <class T>
-using packed_operand = buffer<host_memory, T>;
-
-/// One call of `gemm`: the cache blocking and threading around `gemm_tile`. "Depth" is the k axis.
-///
-/// Each element is summed in the same order however the rows and columns are shared out, so the result does not depend
-/// on the thread count. `Paired` selects the kernel of pairing.hpp, which needs a packed right operand.
-template <class T, bool Paired = false>
-struct blocked_gemm {
-  using tile = gemm_tile<T, Paired>;
-  static constexpr index_t block_depth = pairing<T>::max_depth;
-  static constexpr index_t block_cols = 128;  // a block of the right operand fills 256 KiB of L2
-  static constexpr index_t task_rows = Paired ? 256 : 768;
-  static constexpr index_t task_cols = (Paired ? 16 : 4) * block_cols;
-  static constexpr index_t scratch_size = pairing<T>::row_step * (block_cols + task_rows);
-
+struct product {
   gemm_shape sizes;
   batched_matrix<const T> left;
   batched_matrix<const T> right;
   const T* packed_right;  // from `pack`; if it is not null, it is used in place of `right`
   batched_matrix<T> out;
+};
 
-  /// Copies all of `right` into panels.
-  [[gnu::noinline]] void pack(int threads, packed_operand<T>& into) const {
-    // Each block prefetches the next, so extra room after the last keeps those addresses inside the array.
-    T* const panels =
-        into.reserve(static_cast<std::size_t>(weights_offset(sizes.batch, 0) + 2 * block_depth * block_cols));
-    parallel_for(threads, sizes.batch * depth_blocks(), [&](index_t task, int) {
-      const index_t batch = task / depth_blocks();
-      const range depth = range{0, sizes.k}.piece(task % depth_blocks() * block_depth, block_depth);
-      T* const first = panels + panel_offset(batch, depth, 0);
-      copy_right_panels<tile::max_cols>(right, batch, depth, {0, sizes.n}, tile::panel_height(depth.count), first);
-      if constexpr (Paired) {
-        pairing<T>::balance_right(first, ceil_div(sizes.n, tile::max_cols), depth.count,
-                                  panels + weights_offset(batch, depth.first));
-      }
+/// The cache blocking and threading around a micro-kernel. "Depth" is the k axis.
+///
+/// Each element is summed in the same order however the rows and columns are shared out, so the result does not depend
+/// on the thread count. A `converting_kernel` needs a packed right operand.
+template <micro_kernel Kernel>
+class blocked_gemm {
+  using T = typename Kernel::scalar;
+  static constexpr kernel_layout layout = Kernel::layout;
+  static constexpr bool converts = converting_kernel<Kernel>;
+  static constexpr index_t cols_per_panel = panel_cols<Kernel>;
+  static constexpr index_t block_bytes = 256 << 10;  // a block of the right operand, which stays in L2
+  static constexpr index_t block_cols = block_bytes / sizeof(T) / row_notes<Kernel>;
+  static constexpr index_t staged_cols = 64;   // of the right operand, copied together before they are converted
+  static constexpr index_t staged_rows = 96;   // likewise, of a transposed left operand
+  static constexpr index_t staged_step = layout.depth + cache_line / sizeof(T);
+  static constexpr index_t staging_size = converts ? staged_rows * staged_step : layout.depth * block_cols;
+
+ public:
+  /// The scratch memory that each thread needs.
+  static constexpr index_t scratch_size = staging_size + layout.task_rows * row_step<Kernel>;
+
+  explicit blocked_gemm(const product<T>& work) : work_(work), sizes_(work.sizes) {}
+
+  /// The size of a packed right operand: [batch][depth block][panel], and then the weights of a `balancing_kernel`.
+  [[nodiscard]] index_t packed_size() const { return round_up(weights_offset(sizes_.batch, 0), cache_line); }
+
+  /// Copies all of the right operand into panels.
+  [[gnu::noinline]] void pack(int threads, T* scratch, T* packed) const {
+    if (sizes_.batch * sizes_.n * sizes_.k < 20'000) threads = 1;
+    parallel_for(threads, sizes_.batch * depth_blocks(), [&](index_t task, int worker) {
+      const range depth = range{0, sizes_.k}.piece(task % depth_blocks() * layout.depth, layout.depth);
+      pack_block(task / depth_blocks(), depth, scratch + worker * scratch_size, packed);
     });
   }
 
-  /// Computes the products. `space` is scratch memory, which grows as needed.
-  [[gnu::noinline]] void multiply(int threads, buffer<host_memory, T>& space) const {
-    if (sizes.batch * sizes.m * sizes.n == 0) return;
-    T* const scratch = space.reserve(static_cast<std::size_t>(threads * scratch_size));
-    if (sizes.batch * sizes.m * sizes.n * sizes.k < 200'000) threads = 1;
+  /// Computes the products.
+  [[gnu::noinline]] void multiply(int threads, T* scratch) const {
+    if (sizes_.batch * sizes_.m * sizes_.n == 0) return;
+    if (sizes_.batch * sizes_.m * sizes_.n * sizes_.k < 200'000) threads = 1;
 
-    index_t row_parts = ceil_div(sizes.m, task_rows);
-    index_t col_parts = ceil_div(sizes.n, task_cols);
+    index_t row_parts = ceil_div(sizes_.m, layout.task_rows);
+    index_t col_parts = ceil_div(sizes_.n, layout.task_cols);
     // While there are few tasks and the threads cannot share them evenly, split the longer side once more.
     const auto unbalanced = [&] {
-      const index_t tasks = sizes.batch * row_parts * col_parts;
+      const index_t tasks = sizes_.batch * row_parts * col_parts;
       return tasks < index_t{8} * threads && tasks % threads != 0;
     };
     while (unbalanced()) {
-      const bool wide = sizes.n / col_parts >= 2 * tile::max_cols;
-      const bool tall = sizes.m / row_parts >= 2 * tile::max_rows;
+      const bool wide = sizes_.n / col_parts >= 2 * cols_per_panel;
+      const bool tall = sizes_.m / row_parts >= 2 * layout.rows;
       if (!wide && !tall) break;
-      ++(wide && sizes.n / col_parts > sizes.m / row_parts ? col_parts : tall ? row_parts : col_parts);
+      ++(wide && sizes_.n / col_parts > sizes_.m / row_parts ? col_parts : tall ? row_parts : col_parts);
     }
-    const index_t rows_each = round_up(ceil_div(sizes.m, row_parts), tile::max_rows);
-    const index_t cols_each = round_up(ceil_div(sizes.n, col_parts), tile::max_cols);
+    const index_t rows_each = round_up(ceil_div(sizes_.m, row_parts), layout.rows);
+    const index_t cols_each = round_up(ceil_div(sizes_.n, col_parts), cols_per_panel);
 
-    parallel_for(threads, sizes.batch * row_parts * col_parts, [&](index_t task, int worker) {
-      const range rows = range{0, sizes.m}.piece(task / col_parts % row_parts * rows_each, rows_each);
-      const range cols = range{0, sizes.n}.piece(task % col_parts * cols_each, cols_each);
+    parallel_for(threads, sizes_.batch * row_parts * col_parts, [&](index_t task, int worker) {
+      const range rows = range{0, sizes_.m}.piece(task / col_parts % row_parts * rows_each, rows_each);
+      const range cols = range{0, sizes_.n}.piece(task % col_parts * cols_each, cols_each);
       if (rows.count > 0 && cols.count > 0)
         run_task(task / (row_parts * col_parts), rows, cols, scratch + worker * scratch_size);
     });
   }
 
  private:
-  [[nodiscard]] index_t depth_blocks() const { return ceil_div(sizes.k, block_depth); }
+  [[nodiscard]] index_t depth_blocks() const { return ceil_div(sizes_.k, layout.depth); }
+  static index_t panel_height(range depth) { return words_for<Kernel>(depth.count) + layout.notes; }
 
   /// Where the panel for a depth block and a first column starts in a packed operand.
   [[nodiscard]] index_t panel_offset(index_t batch, range depth, index_t col) const {
-    const index_t blocks_before = batch * depth_blocks() + depth.first / block_depth;
-    const index_t lines_before = batch * sizes.k + depth.first + blocks_before * tile::panel_height(0);
-    return lines_before * round_up(sizes.n, tile::max_cols) + col * tile::panel_height(depth.count);
+    const index_t lines_each = words_for<Kernel>(sizes_.k) + depth_blocks() * layout.notes;
+    const index_t lines_before = batch * lines_each + depth.first / layout.depth * panel_height({0, layout.depth});
+    return lines_before * round_up(sizes_.n, cols_per_panel) + col * panel_height(depth);
   }
 
-  /// Where the weights from `pairing::balance_right` start in a packed operand: they come after all the panels.
   [[nodiscard]] index_t weights_offset(index_t batch, index_t k) const {
-    return panel_offset(sizes.batch, {}, 0) + (Paired ? batch * sizes.k + k : 0);
+    const index_t before = balancing_kernel<Kernel> ? batch * round_up(sizes_.k, simd<T>::lanes) + k : 0;
+    return panel_offset(sizes_.batch, {}, 0) + before;
+  }
+
+  void pack_block(index_t batch, range depth, T* staging, T* packed) const {
+    const range cols{0, sizes_.n};
+    if constexpr (converts) {
+      T* const weights = packed + weights_offset(batch, depth.first);
+      if constexpr (balancing_kernel<Kernel>) {
+        largest_in_rows(work_.right, batch, depth, sizes_.n, weights);
+        for (index_t k = 0; k < depth.count; ++k) weights[k] = Kernel::weight(k, weights[k]);
+      }
+      for (index_t first = 0; first < sizes_.n; first += staged_cols) {
+        const range staged = cols.piece(first, staged_cols);
+        copy_right_panels<cols_per_panel>(work_.right, batch, depth, staged, staged_step, staging);
+        for (index_t col = 0; col < staged.count; col += cols_per_panel) {
+          Kernel::convert_panel(staging + col * staged_step, depth.count, weights,
+                                packed + panel_offset(batch, depth, first + col));
+        }
+      }
+    } else {
+      copy_right_panels<cols_per_panel>(work_.right, batch, depth, cols, depth.count,
+                                        packed + panel_offset(batch, depth, 0));
+    }
   }
 
   /// Computes one rectangle of the result, a depth block at a time. With a k of 0 it still runs once, to write zeros.
   void run_task(index_t batch, range rows, range cols, T* scratch) const {
-    T* const left_copy = scratch + block_depth * block_cols;
-    for (index_t k = 0; k == 0 || k < sizes.k; k += block_depth) {
-      const range depth = range{0, sizes.k}.piece(k, block_depth);
-      if (!Paired && left.transposed) copy_left_panels<tile::max_rows>(left, batch, rows, depth, left_copy);
+    T* const left_copy = scratch + staging_size;
+    for (index_t k = 0; k == 0 || k < sizes_.k; k += layout.depth) {
+      const range depth = range{0, sizes_.k}.piece(k, layout.depth);
+      if (work_.left.transposed) copy_transposed_left(batch, rows, depth, scratch, left_copy);
       for (index_t col = cols.first; col < cols.last(); col += block_cols) {
         const range block = cols.piece(col, block_cols);
-        if (!packed_right) copy_right_panels<tile::max_cols>(right, batch, depth, block, depth.count, scratch);
-        const T* panels = packed_right ? packed_right + panel_offset(batch, depth, col) : scratch;
+        const T* panels = scratch;
+        if (converts || work_.packed_right) {
+          panels = work_.packed_right + panel_offset(batch, depth, col);
+        } else {
+          copy_right_panels<cols_per_panel>(work_.right, batch, depth, block, depth.count, scratch);
+        }
         run_block(batch, rows, block, depth, left_copy, panels, col == cols.first);
       }
     }
   }
 
-  /// Copies a band of the left operand to `to`, scaled as the paired kernel needs it.
-  void balance_rows(index_t batch, range rows, range depth, T* to) const {
-    view<const T> from{left.at(batch, rows.first, depth.first), rows.count, depth.count, left.row_stride};
-    if (left.transposed) {
-      const view<T> gathered{to, rows.count, depth.count, pairing<T>::row_step};
-      for (index_t row = 0; row < rows.count; ++row) {
-        for (index_t k = 0; k < depth.count; ++k) gathered[row][k] = from.data[k * from.stride + row];
+  void copy_transposed_left(index_t batch, range rows, range depth, T* staging, T* to) const {
+    if constexpr (converts) {
+      for (index_t first = 0; first < rows.count; first += staged_rows) {
+        const view<T> staged{staging, std::min(staged_rows, rows.count - first), depth.count, staged_step};
+        const T* const corner = work_.left.at(batch, rows.first + first, depth.first);
+        copy_transposed<T>({corner, depth.count, staged.rows, work_.left.row_stride}, staged);
+        for (index_t row = 0; row < staged.rows; row += layout.rows) {
+          Kernel::convert_rows(staged.row_range(row, std::min(layout.rows, staged.rows - row)),
+                               work_.packed_right + weights_offset(batch, depth.first),
+                               to + (first + row) * row_step<Kernel>);
+        }
       }
-      from = gathered;
+    } else {
+      copy_left_panels<layout.rows>(work_.left, batch, rows, depth, to);
     }
-    pairing<T>::balance_left(from, packed_right + weights_offset(batch, depth.first), to);
   }
 
   /// Multiplies some rows by one block of panels, tile by tile. The left operand is read in place, unless it is
-  /// transposed or the kernel is paired; then it is read from `left_copy`. `is_first` marks the first block of columns.
+  /// transposed or the kernel converts it; then it is read from `left_copy`. `is_first` marks the first block of columns.
   void run_block(index_t batch, range rows, range cols, range depth, T* left_copy, const T* panels,
                  bool is_first) const {
-    tile next{};
+    const batched_matrix<const T> left = work_.left;
+    tile<T> next{};
     next.left_row_step = left.transposed ? 1 : left.row_stride;
-    next.left_depth_step = left.transposed ? tile::max_rows : 1;
-    next.out_stride = out.row_stride;
-    next.depth = depth.count;
-    next.scale = static_cast<T>(sizes.alpha);
-    next.accumulate = sizes.accumulate || depth.first > 0;
+    next.left_depth_step = left.transposed ? layout.rows : 1;
+    next.out_stride = work_.out.row_stride;
+    next.words = words_for<Kernel>(depth.count);
+    next.alpha = static_cast<T>(sizes_.alpha);
+    next.accumulate = sizes_.accumulate || depth.first > 0;
     // Weights that were packed earlier come from main memory: spread the fetch of their next block over this one.
-    const index_t height = tile::panel_height(depth.count);
-    const index_t block_size = height * round_up(cols.count, tile::max_cols);
-    next.upcoming = reinterpret_cast<const char*>(packed_right ? panels + block_size : panels);
-    const index_t fetches = ceil_div(rows.count, tile::max_rows) * block_size / tile::max_cols / tile::fetch_depth;
+    const index_t height = panel_height(depth);
+    const index_t block_size = height * round_up(cols.count, cols_per_panel);
+    next.upcoming = reinterpret_cast<const char*>(work_.packed_right ? panels + block_size : panels);
+    const index_t fetches = ceil_div(rows.count, layout.rows) * block_size / cols_per_panel / layout.fetch_words;
     next.upcoming_step =
-        packed_right ? std::min(cache_line, ceil_div(block_size * index_t{sizeof(T)}, fetches + 1)) : 0;
+        work_.packed_right ? std::min(cache_line, ceil_div(block_size * index_t{sizeof(T)}, fetches + 1)) : 0;
 
-    for (index_t row = rows.first; row < rows.last(); row += tile::max_rows) {
-      const range band = rows.piece(row, tile::max_rows);
-      T* const copied = left_copy + (row - rows.first) * (Paired ? pairing<T>::row_step : depth.count);
-      if (Paired && is_first) balance_rows(batch, band, depth, copied);
-      next.left = Paired || left.transposed ? copied : left.at(batch, row, depth.first);
+    for (index_t row = rows.first; row < rows.last(); row += layout.rows) {
+      const range band = rows.piece(row, layout.rows);
+      T* const copied = left_copy + (row - rows.first) * (converts ? row_step<Kernel> : depth.count);
+      if constexpr (converts) {
+        if (is_first && !left.transposed) {
+          Kernel::convert_rows({left.at(batch, row, depth.first), band.count, depth.count, left.row_stride},
+                               work_.packed_right + weights_offset(batch, depth.first), copied);
+        }
+      }
+      next.left = converts || left.transposed ? copied : left.at(batch, row, depth.first);
       next.rows = band.count;
-      next.waits_for_panel = row == rows.first && rows.count <= 2 * tile::max_rows;
-      for (index_t col = cols.first; col < cols.last(); col += tile::max_cols) {
+      next.waits_for_panel = row == rows.first && rows.count <= 2 * layout.rows;
+      for (index_t col = cols.first; col < cols.last(); col += cols_per_panel) {
         next.panel = panels + (col - cols.first) * height;
-        next.out = out.at(batch, row, col);
-        next.cols = cols.piece(col, tile::max_cols).count;
-        next.run();
-        next.upcoming += next.upcoming_step * (depth.count / tile::fetch_depth);
+        next.out = work_.out.at(batch, row, col);
+        next.cols = cols.piece(col, cols_per_panel).count;
+        run_tile<Kernel>(next);
+        next.upcoming += next.upcoming_step * (next.words / layout.fetch_words);
       }
     }
   }
+
+  product<T> work_;
+  gemm_shape sizes_;
 };
 
 }  // namespace anomlet::detail::host

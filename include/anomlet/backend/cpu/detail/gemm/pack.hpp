@@ -1,10 +1,10 @@
 #pragma once
 
 #include <anomlet/backend/cpu/detail/simd.hpp>
-#include <anomlet/core/gemm.hpp>
+#include <anomlet/core/view.hpp>
 #include <cstring>
 
-// Packing: copies of a product's operands, cut into narrow panels in the order in which `gemm_tile` reads them.
+// Packing: copies of a product's operands, cut into narrow panels in the order in which a micro-kernel reads them.
 namespace anomlet::detail::host {
 
 /// The indices [first, last()).
@@ -69,6 +69,44 @@ void copy_right_panels(batched_matrix<const T> right, index_t batch, range depth
   }
   for (index_t col = vector_depth < depth.count ? 0 : vector_cols; col < cols.count; ++col) {
     for (index_t k = col < vector_cols ? vector_depth : 0; k < depth.count; ++k) *target(k, col) = *source(k, col);
+  }
+}
+
+/// Copies the transpose of `from` to `to`.
+template <class T>
+void copy_transposed(view<const T> from, view<T> to) {
+  constexpr index_t lanes = simd<T>::lanes;
+  const index_t vector_rows = from.rows / lanes * lanes;
+  const index_t vector_cols = from.cols / lanes * lanes;
+  for (index_t row = 0; row < vector_rows; row += lanes) {
+    for (index_t col = 0; col < vector_cols; col += lanes) {
+      if (row + 3 * lanes <= from.rows)
+        unrolled<lanes>([&](index_t i) ANOMLET_INLINED { __builtin_prefetch(from[row + 2 * lanes + i] + col); });
+      transpose_square(from[row] + col, from.stride, to[col] + row, to.stride);
+    }
+  }
+  for (index_t row = vector_cols < from.cols ? 0 : vector_rows; row < from.rows; ++row) {
+    for (index_t col = row < vector_rows ? vector_cols : 0; col < from.cols; ++col) to[col][row] = from[row][col];
+  }
+}
+
+/// Writes the largest absolute value in each row of right[depth, cols] to `largest`, with room for whole packets.
+template <class T>
+void largest_in_rows(batched_matrix<const T> right, index_t batch, range depth, index_t cols, T* largest) {
+  if (right.transposed) {
+    std::fill_n(largest, round_up(depth.count, simd<T>::lanes), T{0});
+    for (index_t col = 0; col < cols; ++col) {
+      sweep<T>(0, 0, depth.count, [&](const auto& at) ANOMLET_INLINED {
+        max(simd<T>::load(largest + at.col), at.load(right.at(batch, depth.first, col)).abs()).store(largest + at.col);
+      });
+    }
+    return;
+  }
+  for (index_t k = 0; k < depth.count; ++k) {
+    simd<T> most = T{0};
+    const T* const line = right.at(batch, depth.first + k, 0);
+    sweep<T>(0, 0, cols, [&](const auto& at) ANOMLET_INLINED { most = max(most, at.load(line).abs()); });
+    largest[k] = most.largest();
   }
 }
 
