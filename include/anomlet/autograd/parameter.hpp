@@ -114,7 +114,11 @@ class parameter {
   /// \throws error unless there are exactly `size()` of them.
   void write(std::span<const scalar> values) {
     require(std::ssize(values) == size(), "parameter: ", values.size(), " values given for ", size(), " elements");
-    write_stored(reverse_axes(values, extents_));
+    if constexpr (B::host_accessible) {
+      reverse_axes(values, extents_, modify().data);
+    } else {
+      write_stored(reverse_axes(values, extents_));
+    }
   }
   /// As `write`, for values that are already in the stored order.
   void write_stored(std::span<const scalar> values) {
@@ -126,23 +130,32 @@ class parameter {
   [[nodiscard]] static std::uint64_t latest_version() { return detail::parameter_version<B>::latest; }
 
  private:
-  /// Reverses the axes of an array of rank 3 or less, by swapping the first with the last. It takes 32 rows at a time
-  /// so that both arrays stay in the cache.
-  static std::vector<scalar> reverse_axes(std::span<const scalar> from, const std::vector<index_t>& extents) {
+  /// Reverses the axes of an array of rank 3 or less, by swapping the first with the last.
+  static void reverse_axes(std::span<const scalar> from, const std::vector<index_t>& extents, scalar* to) {
     require(extents.size() <= 3, "parameter: ", extents.size(), " axes; the limit is 3");
-    if (extents.size() < 2) return {from.begin(), from.end()};
-    constexpr index_t side = 32;
+    if (extents.size() < 2) return void(std::ranges::copy(from, to));
     const index_t first = extents.front();
     const index_t last = extents.back();
     const index_t middle = std::ssize(from) / first / last;
     const index_t rest = middle * last;
-    std::vector<scalar> to(from.size());
+    // Rows of either array often share their cache sets, so each block passes through a small one whose rows do not.
+    constexpr index_t side = 64;
+    scalar block[side][side + 4];
     for (index_t row = 0; row < first; row += side) {
-      for (index_t col = 0; col < rest; ++col) {
-        scalar* const line = to.data() + (col % last * middle + col / last) * first;
-        for (index_t i = row; i < std::min(first, row + side); ++i) line[i] = from.data()[i * rest + col];
+      const index_t rows = std::min(side, first - row);
+      for (index_t col = 0; col < rest; col += side) {
+        const index_t cols = std::min(side, rest - col);
+        for (index_t i = 0; i < rows; ++i) std::copy_n(from.data() + (row + i) * rest + col, cols, block[i]);
+        for (index_t j = 0; j < cols; ++j) {
+          scalar* const line = to + ((col + j) % last * middle + (col + j) / last) * first + row;
+          for (index_t i = 0; i < rows; ++i) line[i] = block[i][j];
+        }
       }
     }
+  }
+  static std::vector<scalar> reverse_axes(std::span<const scalar> from, const std::vector<index_t>& extents) {
+    std::vector<scalar> to(from.size());
+    reverse_axes(from, extents, to.data());
     return to;
   }
 

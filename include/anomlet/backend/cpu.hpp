@@ -125,10 +125,9 @@ class cpu : public host_memory {
   }
 
   /// Computes the batch of matrix products that `sizes` describes.
-  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right,
-            batched_matrix<T> out);
+  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right, batched_matrix<T> out, gemm_epilogue<T> epilogue = {});
   /// Computes the batch of matrix products that `sizes` describes, with a right operand from `pack`.
-  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out);
+  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out, gemm_epilogue<T> epilogue = {});
   /// Copies `right` to `into` in the order in which products read it, so that later ones need not.
   void pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into);
 
@@ -182,6 +181,14 @@ class cpu : public host_memory {
     if constexpr (requires { step.partial; }) detail::host::add_pairwise(step.partial, step.out);
   }
 
+  /// The bias that a product should start from. One that accumulates starts from `out`, so the bias is added to that.
+  const T* bias_for(const gemm_shape& sizes, batched_matrix<T> out, const T* bias) {
+    if (!bias || !sizes.accumulate) return bias;
+    const view<T> sums{out.data, sizes.m, sizes.n, out.row_stride};
+    assign(*this, sums, formula::each(sums) + formula::per_column(bias));
+    return nullptr;
+  }
+
   cpu(detail::host::product_choice<T> products, int threads)
       : threads_(threads > 0 ? threads
                              : static_cast<int>(std::min<long>(detail::host::default_threads(), max_threads))),
@@ -197,13 +204,16 @@ class cpu : public host_memory {
 // The products are slow to compile, so they are defined outside the class, where a build can instantiate them once.
 template <std::floating_point T, precision::cpu_policy<T> Precision>
 void cpu<T, Precision>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right,
-                  batched_matrix<T> out) {
-  multiplier_.multiply(threads_, {sizes, left, right, nullptr, out});
+                  batched_matrix<T> out, gemm_epilogue<T> epilogue) {
+  multiplier_.multiply(threads_, {sizes, left, right, nullptr, out, bias_for(sizes, out, epilogue.bias)});
+  if (epilogue.right_sums)
+    sum_columns(epilogue.right_sums, sizes.k, sizes.n, formula::each(view<const T>{right.data, sizes.k, sizes.n, right.row_stride}));
 }
 
 template <std::floating_point T, precision::cpu_policy<T> Precision>
-void cpu<T, Precision>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out) {
-  multiplier_.multiply(threads_, {sizes, left, {}, nullptr, out}, right);
+void cpu<T, Precision>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out, gemm_epilogue<T> epilogue) {
+  require(!epilogue.right_sums, "gemm: the columns of a packed operand cannot be summed");
+  multiplier_.multiply(threads_, {sizes, left, {}, nullptr, out, bias_for(sizes, out, epilogue.bias)}, right);
 }
 
 template <std::floating_point T, precision::cpu_policy<T> Precision>

@@ -51,6 +51,11 @@ class detector {
   /// \param extents Their shape: [crops, time, features].
   /// \param details Also asks for the traces of the model's `explain`.
   [[nodiscard]] virtual traces score(const float* features, shape<3> extents, bool details) = 0;
+  /// Scores several videos of one shape in one pass, which reads the weights once for all of them.
+  /// \param features In host memory.
+  /// \param extents Their shape: [videos, crops, time, features].
+  /// \returns [videos, time]. A video's scores may differ from those of `score` by rounding.
+  [[nodiscard]] virtual std::vector<float> score_batch(const float* features, shape<4> extents) = 0;
   /// How many snippets the model selects from a video of this length.
   [[nodiscard]] virtual index_t selected_count(index_t length) const = 0;
 

@@ -21,11 +21,14 @@ struct modality {
   /// Reads `count` crops from crop `first` on, as `[count, length, width]`. It throws as `feature_file::read` does.
   [[nodiscard]] xt::xtensor<float, 3> read(index_t first, index_t count) const {
     auto features = xt::xtensor<float, 3>::from_shape(std::array{count, length(), width()});
-    if (files.size() == 1) files.front().read(first, count, features.data());
-    for (index_t crop = 0; crop < count && files.size() > 1; ++crop) {
-      files[static_cast<std::size_t>(first + crop)].read(0, 1, &features(crop, 0, 0));
-    }
+    read(first, count, features.data());
     return features;
+  }
+  /// The same, into memory of that size.
+  void read(index_t first, index_t count, float* out) const {
+    if (files.size() == 1) return files.front().read(first, count, out);
+    for (index_t crop = 0; crop < count; ++crop)
+      files[static_cast<std::size_t>(first + crop)].read(0, 1, out + crop * length() * width());
   }
 };
 
@@ -57,27 +60,35 @@ struct video {
   /// \returns `[count, length, width]`.
   /// \throws error if a file cannot be read, or a value is NaN or infinite.
   [[nodiscard]] xt::xtensor<float, 3> read(index_t first, index_t count) const {
-    if (!second) return own.read(first, count);
+    auto features = xt::xtensor<float, 3>::from_shape(std::array{count, length(), width()});
+    read(first, count, features.data());
+    return features;
+  }
+  /// The same, into memory of that size.
+  void read(index_t first, index_t count, float* out) const {
+    if (!second) return own.read(first, count, out);
     const bool shared = second->crops() == 1;
     const auto left = own.read(first, count);
     const auto right = shared ? second->read(0, 1) : second->read(first, count);
-    auto joined = xt::xtensor<float, 3>::from_shape(std::array{count, length(), width()});
     for (index_t crop = 0; crop < count; ++crop) {
       for (index_t time = 0; time < length(); ++time) {
-        float* const rest = std::copy_n(&left(crop, time, 0), own.width(), &joined(crop, time, 0));
-        std::copy_n(&right(shared ? 0 : crop, std::min(time, second->length() - 1), 0), second->width(), rest);
+        out = std::copy_n(&left(crop, time, 0), own.width(), out);
+        out = std::copy_n(&right(shared ? 0 : crop, std::min(time, second->length() - 1), 0), second->width(), out);
       }
     }
-    return joined;
   }
+
+  /// The most values in a group of several crops: 64 MiB of them.
+  static constexpr index_t group_values = index_t{16} << 20U;
+  /// Returns the number of crops that `for_each_crop_group` reads at a time.
+  [[nodiscard]] index_t crops_per_group() const { return std::max<index_t>(1, group_values / (length() * width())); }
 
   /// Reads all the crops in groups of up to 64 MiB, or one at a time if a crop is larger, to bound the memory in use.
   ///
   /// \param visit Called as `visit(first, features)` with the index of each group's first crop, and what `read` gives
   /// for it.
   void for_each_crop_group(const auto& visit) const {
-    constexpr index_t group_values = index_t{16} << 20U;
-    const index_t each = std::max<index_t>(1, group_values / (length() * width()));
+    const index_t each = crops_per_group();
     for (index_t first = 0; first < crops(); first += each) visit(first, read(first, std::min(each, crops() - first)));
   }
 };

@@ -25,17 +25,24 @@ class detector_impl final : public detector {
   }
 
   traces score(const float* features, shape<3> extents, bool details) override {
-    if (!scoring_) scoring_.emplace(device(), &net_.inner().replayable());
-    inference<B>& ctx = scoring_->ctx;
-    const auto whole = [&](const tensor<B, 4>& video) { return net_.score(ctx, video); };
+    inference<B>& ctx = scoring_context();
     const auto x = ctx.to_device(features, shape{1, extents[0], extents[1], extents[2]});
     traces found;
     const tracer report(found);
     if (details) net_.inner().explain(ctx, net_.preprocess(ctx, x), report);
     report("score", found.contains("score") ? net_.smooth(ctx, ctx.upload(found["score"].values, shape{1, extents[1]}))
-                                            : scoring_->repeat(ctx, whole, x));
+                                            : score_whole(x));
     ctx.require_listed_parameters();
     return found;
+  }
+
+  std::vector<float> score_batch(const float* features, shape<4> extents) override {
+    inference<B>& ctx = scoring_context();
+    const tensor<B, 2> scores = score_whole(ctx.to_device(features, extents));
+    ctx.require_listed_parameters();
+    require(scores.shape() == shape{extents[0], extents[2]}, "the model's score gives ", scores.shape(), " for ", extents,
+            ", and should give [videos, time]");
+    return scores.read();
   }
 
   [[nodiscard]] index_t selected_count(index_t length) const override { return net_.inner().selected_count(length); }
@@ -77,6 +84,16 @@ class detector_impl final : public detector {
     inference<B> ctx;
     model_replay<B> repeat;
   };
+
+  inference<B>& scoring_context() {
+    if (!scoring_) scoring_.emplace(device(), &net_.inner().replayable());
+    return scoring_->ctx;
+  }
+
+  tensor<B, 2> score_whole(const tensor<B, 4>& x) {
+    inference<B>& ctx = scoring_->ctx;
+    return scoring_->repeat(ctx, [&](const tensor<B, 4>& videos) { return net_.score(ctx, videos); }, x);
+  }
 
   [[nodiscard]] B device() const {
     return made_on(home_, [this] { return make_device<B>(options_.threads, options_.precision); });

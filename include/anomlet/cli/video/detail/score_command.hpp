@@ -89,14 +89,12 @@ class score_command final : public weights_command {
     train::detail::input_check check(videos_.no_input_checks ? std::nullopt : model.inputs, videos_.tables.options());
     std::vector<video::traces> results;
     io::progress progress(stderr, "scoring video", 0, std::ssize(videos));
+    const auto show = [&](index_t done) { progress.update(done); };
     if (live_) {
-      const auto show = [&](index_t done) { progress.update(done); };
       for (std::vector<float>& scores : train::score_live(model, videos, session_options(model), show, std::ref(check)))
         results.push_back({{"score", {{std::ssize(scores)}, std::move(scores)}}});
-    }
-    while (results.size() < videos.size()) {
-      results.push_back(train::score_video(*model.detector, videos[results.size()], details_, std::ref(check)));
-      progress.update(std::ssize(results));
+    } else {
+      results = train::score_videos(*model.detector, videos, {details_, common_.threads != 1, std::ref(check), show});
     }
     check.finish();
     return results;

@@ -13,9 +13,9 @@
 namespace anomlet {
 
 ANOMLET_INSTANTIATION void cpu<float>::gemm(const gemm_shape&, batched_matrix<const float>, batched_matrix<const float>,
-                                            batched_matrix<float>);
+                                            batched_matrix<float>, gemm_epilogue<float>);
 ANOMLET_INSTANTIATION void cpu<float>::gemm(const gemm_shape&, batched_matrix<const float>, const packed&,
-                                            batched_matrix<float>);
+                                            batched_matrix<float>, gemm_epilogue<float>);
 ANOMLET_INSTANTIATION void cpu<float>::pack(const gemm_shape&, batched_matrix<const float>, packed&);
 ANOMLET_INSTANTIATION detail::host::product_choice<float> detail::host::products_named<float>(std::string_view);
 

@@ -14,6 +14,27 @@ struct product {
   batched_matrix<const T> right;
   const T* packed_right;  // from `pack`; if it is not null, it is used in place of `right`
   batched_matrix<T> out;
+  const T* bias = nullptr;  // added to each row, unless `sizes.accumulate` is set
+};
+
+/// Fetches a band of rows into the cache, a share at each step. Its rows are too short for the processor to foresee.
+template <class T>
+class band_prefetch {
+ public:
+  band_prefetch() = default;
+  band_prefetch(view<const T> band, index_t steps) : band_(band), cols_each_(ceil_div(band.cols, steps * line) * line) {}
+
+  void step() {
+    for (const index_t last = std::min(band_.cols, col_ + cols_each_); col_ < last; col_ += line) {
+      for (index_t row = 0; row < band_.rows; ++row) __builtin_prefetch(band_[row] + col_, 0, 2);
+    }
+  }
+
+ private:
+  static constexpr index_t line = cache_line / sizeof(T);
+  view<const T> band_;
+  index_t cols_each_ = 0;
+  index_t col_ = 0;
 };
 
 /// The cache blocking and threading around a micro-kernel. "Depth" is the k axis.
@@ -165,7 +186,8 @@ class blocked_gemm {
     next.out_stride = work_.out.row_stride;
     next.words = words_for<Kernel>(depth.count);
     next.alpha = static_cast<T>(sizes_.alpha);
-    next.accumulate = sizes_.accumulate || depth.first > 0;
+    const bool accumulate = sizes_.accumulate || depth.first > 0;
+    next.addend_stride = accumulate ? next.out_stride : 0;
     // Weights that were packed earlier come from main memory: spread the fetch of their next block over this one.
     const index_t height = panel_height(depth);
     const index_t block_size = height * round_up(cols.count, cols_per_panel);
@@ -177,8 +199,11 @@ class blocked_gemm {
     for (index_t row = rows.first; row < rows.last(); row += layout.rows) {
       const range band = rows.piece(row, layout.rows);
       T* const copied = left_copy + (row - rows.first) * (converts ? row_step<Kernel> : depth.count);
+      band_prefetch<T> later;
       if constexpr (converts) {
         if (is_first && !left.transposed) {
+          if (const range below = rows.piece(band.last(), layout.rows); below.count > 0)
+            later = {{left.at(batch, below.first, depth.first), below.count, depth.count, left.row_stride}, ceil_div(cols.count, cols_per_panel)};
           Kernel::convert_rows({left.at(batch, row, depth.first), band.count, depth.count, left.row_stride},
                                work_.packed_right + weights_offset(batch, depth.first), copied);
         }
@@ -189,7 +214,9 @@ class blocked_gemm {
       for (index_t col = cols.first; col < cols.last(); col += cols_per_panel) {
         next.panel = panels + (col - cols.first) * height;
         next.out = work_.out.at(batch, row, col);
+        next.addend = accumulate ? next.out : work_.bias ? work_.bias + col : nullptr;
         next.cols = cols.piece(col, cols_per_panel).count;
+        later.step();
         run_tile<Kernel>(next);
         next.upcoming += next.upcoming_step * (next.words / layout.fetch_words);
       }

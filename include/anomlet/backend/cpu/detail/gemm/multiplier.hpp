@@ -77,7 +77,7 @@ class multiplier {
     const auto multiply_matrix = [&](index_t batch, int worker) {
       T* const own_scratch = scratch + worker * products_.narrow->scratch_size;
       T* const own_panels = panels + worker * products_.narrow->packed_size(part);
-      product<T> piece{part, work.left, work.right, own_panels, work.out};
+      product<T> piece{part, work.left, work.right, own_panels, work.out, work.bias};
       piece.out.data = work.out.at(batch, 0, 0);
       for (index_t k = 0; k < all.k; k += part.k) {
         piece.sizes.k = std::min(part.k, all.k - k);

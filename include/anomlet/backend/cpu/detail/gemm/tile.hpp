@@ -29,7 +29,8 @@ struct tile {
   index_t cols;
   index_t words;
   T alpha;
-  bool accumulate;
+  const T* addend;  // what the product is added to: `out` itself, a bias, or null for nothing
+  index_t addend_stride;
   // Memory that later tiles need, fetched a line at a time while this one computes.
   const char* upcoming;
   index_t upcoming_step;
@@ -161,19 +162,21 @@ class tile_walk {
     for (; steps > 0; --steps) step(0);
   }
 
-  /// Writes `factor * sum(row, p)` to the result, or adds it.
+  /// Writes `factor * sum(row, p)`, with any addend, to the result.
   ANOMLET_KERNEL void store(packet factor, const auto& sum) const {
-    const bool add = work_.accumulate;
+    const T* const addend = work_.addend;
+    const index_t addend_stride = work_.addend_stride;
     const index_t tail = work_.cols - (Width - 1) * lanes;
     T* const target = work_.out;
     const index_t stride = work_.out_stride;
     for_each_sum([&](index_t row, index_t p) ANOMLET_INLINED {
       T* const address = target + row * stride + p * lanes;
+      const index_t offset = row * addend_stride + p * lanes;
       const packet value = sum(row, p);
       if (p + 1 < Width || tail == lanes) {
-        multiply_add(value, factor, add ? packet::load(address) : packet(0)).store(address);
+        multiply_add(value, factor, addend ? packet::load(addend + offset) : packet(0)).store(address);
       } else {
-        multiply_add(value, factor, add ? packet::load_first(address, tail) : packet(0)).store_first(address, tail);
+        multiply_add(value, factor, addend ? packet::load_first(addend + offset, tail) : packet(0)).store_first(address, tail);
       }
     });
   }
