@@ -14,7 +14,8 @@ void count_flops(benchmark::State& state, double multiply_adds) {
 /// Ten products of [rows, 2048] by [2048, 2048], as in RTFM's widest convolution.
 void products(benchmark::State& state, std::string_view method, index_t rows, int threads) {
   const gemm_shape sizes{.m = rows, .n = 2048, .k = 2048, .batch = 10};
-  training<cpu<>> ctx{cpu<>(threads)};
+  const bool is_narrow = method == "int16" || method == "bfloat16";
+  training<cpu<>> ctx{make_device<cpu<>>(threads, is_narrow ? method : "")};
   const auto a = ctx.evaluate(shape{sizes.batch * sizes.m, sizes.k}, ctx.noise());
   const auto b = ctx.evaluate(shape{sizes.batch * sizes.k, sizes.n}, ctx.noise());
   const auto c = ctx.evaluate(shape{sizes.batch * sizes.m, sizes.n}, 0);
@@ -26,7 +27,7 @@ void products(benchmark::State& state, std::string_view method, index_t rows, in
   using matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
   repeat(state, [&] {
     if (method == "plain") return ctx.device().gemm(sizes, left, right, out);
-    if (method == "packed") return ctx.device().gemm(sizes, left, packed, out);
+    if (method == "packed" || is_narrow) return ctx.device().gemm(sizes, left, packed, out);
     anomlet::detail::host::parallel_for(ctx.device().threads(), sizes.batch, [&](index_t i, int) {
       matrix::Map(out.at(i, 0, 0), sizes.m, sizes.n).noalias() =
           matrix::Map(left.at(i, 0, 0), sizes.m, sizes.k) * matrix::Map(right.at(i, 0, 0), sizes.k, sizes.n);
@@ -50,7 +51,7 @@ void enlist(const arguments& given) {
       });
     }
   }
-  for (const char* method : {"eigen", "plain", "packed"}) {
+  for (const char* method : {"eigen", "plain", "packed", "int16", "bfloat16"}) {
     for (const index_t rows : {40, 640})
       add(message("products/", method, '/', rows),
           [=](benchmark::State& state) { products(state, method, rows, threads); });

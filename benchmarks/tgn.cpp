@@ -25,6 +25,12 @@ struct workload {
   }
 };
 
+/// A gate at this logit skips about a tenth of the writes.
+double ninth_decile(std::vector<double> logits) {
+  std::ranges::sort(logits);
+  return logits[logits.size() * 9 / 10];
+}
+
 /// One job on one back end.
 struct trial {
   std::string job;
@@ -44,9 +50,11 @@ struct trial {
       settings.update({{"features", work.features}, {"learn-time", 1}});
       const auto net = models.build("default", {settings, threads});
       const auto trainer = job.starts_with("train") ? net->start_training({.stale = job == "train"}) : nullptr;
+      const double threshold = job == "gated" ? ninth_decile(net->open_cursor()->run(all).logits) : 0;
       seconds = repeat(state, [&] {
         if (trainer) trainer->epoch(all, {});
         if (job == "score") count = net->open_cursor()->run(all).logits.size();
+        if (job == "gated") count = net->open_cursor()->run(all, stream::skip_above{threshold}).logits.size();
         if (job == "label") count = net->open_cursor()->label(all, {}).size();
       });
     }
@@ -64,7 +72,7 @@ struct trial {
     nn::initialiser init;
     tgn::network<B> net(init, {.feature_width = work.features});
     return repeat(state, [&] {
-      stream::session<B, tgn::network<B>> session(net, {}, {}, B(threads));
+      stream::session<B, tgn::network<B>> session(net, {}, {}, make_device<B>(threads, models.precision));
       for (const stream::event& next : all) {
         benchmark::DoNotOptimize(session(std::to_string(next.source), std::to_string(next.target), next.time,
                                          {next.features, static_cast<std::size_t>(work.features)}));
@@ -93,11 +101,12 @@ std::map<std::string, std::vector<stream::event>> streams_for(const arguments& g
 void enlist(const arguments& given) {
   for (const auto& [name, events] : streams_for(given)) {
     for (const index_t features : {1, 172}) {
-      for (const auto& [backend_name, make] : train::linked_families<train::stream_family>()) {
-        for (const std::string job : {"score", "live", "train", "train_exact", "label"}) {
-          if ((job != "label" && backend_name == "cpu/float64") || (job == "live" && backend_name != "cpu")) continue;
+      for (const auto& [backend_name, models] : families_by_backend<train::stream_family>()) {
+        for (const std::string job : {"score", "gated", "live", "train", "train_exact", "label"}) {
+          if ((job != "label" && backend_name == "cpu/float64") || (job == "live" && !backend_name.starts_with("cpu")))
+            continue;
           add(message("tgn/", job, '/', backend_name, '/', name, '/', features),
-              trial{job, backend_name, make(), {events, features}, given.threads}, benchmark::kMillisecond);
+              trial{job, backend_name, models, {events, features}, given.threads}, benchmark::kMillisecond);
         }
       }
     }

@@ -3,6 +3,20 @@ option(ANOMLET_NATIVE "Tune programs and models for the building machine" ${anom
 add_library(anomlet::tuned INTERFACE IMPORTED GLOBAL)
 target_link_libraries(anomlet::tuned INTERFACE $<IF:$<BOOL:${ANOMLET_NATIVE}>,anomlet::native,anomlet::anomlet>)
 
+# Whether paired terms make float32 products faster depends on the processor, so a native build times them, once.
+if(ANOMLET_NATIVE AND NOT CMAKE_CROSSCOMPILING)
+  if(NOT DEFINED ANOMLET_PAIRED_TERMS)
+    block()
+      set(CMAKE_TRY_COMPILE_CONFIGURATION Release)
+      try_run(status is_built SOURCES "${CMAKE_CURRENT_LIST_DIR}/time_paired_terms.cpp" NO_CACHE
+              LINK_LIBRARIES anomlet::native)
+      string(COMPARE EQUAL "${status}" 0 is_faster)
+      option(ANOMLET_PAIRED_TERMS "Pair the terms of float32 products; the default is whichever is faster" ${is_faster})
+    endblock()
+  endif()
+  target_compile_definitions(anomlet::native INTERFACE ANOMLET_$<IF:$<BOOL:${ANOMLET_PAIRED_TERMS}>,PAIRED,PLAIN>_PRODUCTS)
+endif()
+
 # anomlet::tables adds what reading lists, annotations, scores and events needs. A project that reads none does without.
 add_library(anomlet::tables INTERFACE IMPORTED GLOBAL)
 target_link_libraries(anomlet::tables INTERFACE anomlet::anomlet)

@@ -55,6 +55,7 @@ function(add_suite_program name)
 endfunction()
 
 add_backend_suite(cpu_float32 24 anomlet::tuned)
+target_compile_definitions(suite_cpu_float32 PRIVATE ANOMLET_TEST_CPU_PRECISIONS)
 add_backend_suite(cpu_double 53 anomlet::anomlet)
 add_backend_suite(checking_double 53 anomlet::anomlet)
 add_backend_suite(checking_float32 24 anomlet::anomlet) # never built: clang-tidy reads it, as it has every test

@@ -33,7 +33,7 @@ def main() -> None:
         # The peer may batch its cameras or take them in turn, whichever is faster.
         for cameras, peer in (1, alone), (16, min(16 * alone, rescoring_ms(given, model, (16, crops, WINDOW, width)))):
             words = f"--threads={given.threads}", "live", cameras, crops, WINDOW, width
-            ours = run_benchmarks(given.bin / f"bench_{model}", "/cpu/", "--benchmark_min_time=1", *words)[0]
+            ours = run_benchmarks(given.bin / f"bench_{model}", "/cpu/float32/", "--benchmark_min_time=1", *words)[0]
             times = map(figure, (ours["median_ms"], ours["p99_ms"], peer))
             table.row(MODELS[model].title, f"{crops}, {width}", cameras, *times, table.ratio(peer / ours["median_ms"]))
     table.close()

@@ -52,7 +52,7 @@ def compare(given: argparse.Namespace, job: str, features: int, events: Path, ta
         ]
         for name in (["eager"] if job == "label" else ["eager", "compiled"])
     }
-    backend = "cpu/float64" if job == "label" else "cpu"
+    backend = "cpu/float64" if job == "label" else "cpu/float32"
     ours = median_of_three(given.bin / "bench_tgn", f"/{job}/{backend}/file/{features}/", threads, events)
     cells = figure(ours["events"]), f"{ours['floor']:.2f}", figure(peers["eager"]), figure(peers.get("compiled"))
     table.row(JOBS[job], features, *cells, table.ratio(ours["events"] / max(peers.values())))

@@ -11,7 +11,7 @@ import torch
 from common import run, run_benchmarks
 from models import MODELS, save_weights
 
-TOLERANCE = {"float32": 1e-4, "tf32": 2e-2, "bfloat16": 1e-1}
+TOLERANCE = {"float32": 1e-4, "int16": 2e-3, "tf32": 2e-2, "bfloat16": 1e-1}
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Ours:
 
     def time(self, work: Workload) -> list[dict[str, Any]]:
         """Google Benchmark's rows for three runs, and then for their median."""
-        pattern = "/cpu/" if self.backend == "cpu" else f"/{self.backend}/{self.precision}/"
+        pattern = f"/{self.backend}/{self.precision}/"
         words = "--benchmark_repetitions=3", f"--threads={self.threads}", work.job, *work.shape
         rows = run_benchmarks(self.bin / f"bench_{work.model}", pattern, *words)
         return [row for row in rows if row.get("aggregate_name", "median") == "median"]

@@ -25,7 +25,7 @@ std::vector<std::pair<std::string, Family>> families_by_backend() {
 /// The time of so many multiply-adds at the rate of a back end's best product, or of a copy that reads and writes so
 /// many floats if that is longer. Work that does less arithmetic than its formula can beat this.
 inline double floor_seconds(const std::string& backend_name, int threads, double multiply_adds, double floats) {
-  // The host has one pair of yardsticks for both of its precisions.
+  // The host has one pair of yardsticks for all of its precisions.
   const std::string device = backend_name.starts_with("cpu") ? "cpu" : backend_name;
   const yardsticks of = train::families_on(device, train::linked_families<yardsticks>()).front();
   static std::map<std::string, double> product_seconds;

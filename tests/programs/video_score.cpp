@@ -6,6 +6,29 @@ namespace test::video_score_test {
 
 using video_score_inputs = with_calibrated_model;
 
+// They fill two windows of reading, and the lengths recur in another order than the list's.
+TEST_F(video_score_inputs, videos_that_share_a_pass_get_their_own_scores_and_a_bad_one_is_named) {
+  const auto name_of = [](index_t video) { return message("clip", video, ".npy"); };
+  const auto length_of = [](index_t video) { return video == 20 ? 140'000 : 30 + video % 3; };
+  std::string list;
+  for (index_t video = 0; video < 40; ++video) {
+    write_array(name_of(video), {length_of(video), width}, random_values<float>(length_of(video) * width, video));
+    list += name_of(video) + '\n';
+  }
+  write("clips.list", list);
+  ASSERT_TRUE(succeeds(score + "--list clips.list --threads 2"));
+  for (const index_t video : {0, 4, 19, 20, 21, 38, 39}) {
+    ASSERT_TRUE(succeeds("minimal score --weights run/model.safetensors --out alone " + name_of(video)));
+    EXPECT_LE(largest_gap(array_of("scores/" + name_of(video)), array_of("alone/" + name_of(video))), 1e-6) << video;
+  }
+
+  const std::vector<float> before = array_of("scores/clip0.npy");
+  write_array(name_of(0), {30, width}, random_values<float>(30 * width, 99));
+  write_array(name_of(33), {30, width}, std::vector<float>(30 * width, NAN));
+  EXPECT_TRUE(fails(score + "--list clips.list --threads 2", {"clip33.npy", "NaN"}));
+  EXPECT_EQ(array_of("scores/clip0.npy"), before);
+}
+
 TEST_F(video_score_inputs, features_of_another_scale_or_from_a_dead_feed_are_refused_but_an_anomaly_is_scored) {
   std::vector<float> frozen = footage(20);
   for (std::size_t i = width; i < frozen.size(); ++i) frozen[i] = frozen[i - width];

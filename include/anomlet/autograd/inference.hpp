@@ -134,11 +134,14 @@ class inference : public workspace<B> {
     }
     entry* const kept = form.version == 0 ? nullptr : &entry_for(form, {sizes.k, sizes.n});
     if (kept && !kept->ready) kept_weights_version_ = detail::unique_stamp();
-    if (kept && ++kept->uses == 1 && tuning_of(this->device()).always_pack) {  // so that every use gives the same bits
+    const bool always_pack = tuning_of(this->device()).always_pack;  // so that every use gives the same bits
+    const bool is_new = kept && ++kept->uses == 1;
+    is_reused_ |= kept && !is_new;
+    if (is_new && always_pack && !is_reused_) {
       this->device().pack(sizes, make().values().stack(sizes.k), scratch_[0]);
       return this->device().gemm(sizes, left, scratch_[0], out, epilogue...);
     }
-    if (!kept || kept->uses == 1)
+    if (!kept || (is_new && !always_pack))
       return this->device().gemm(sizes, left, make().values().stack(sizes.k), out, epilogue...);
     if (!kept->ready) this->device().pack(sizes, make().values().stack(sizes.k), kept->weights);
     kept->ready = true;
@@ -193,6 +196,7 @@ class inference : public workspace<B> {
   }
 
   std::array<typename B::packed, 2> scratch_;  ///< Packed operands that last for one operation.
+  bool is_reused_ = false;                     ///< Some weights have been used twice, so new ones probably will be too.
   history_state<B>* history_ = nullptr;
   std::shared_ptr<const inference> shared_;
   std::uint64_t kept_weights_version_ = detail::unique_stamp();

@@ -20,9 +20,9 @@ namespace anomlet {
 /// primitives do.
 ///
 /// \tparam T The scalar type: `float` or `double`.
-/// \tparam Precision How the operands of matrix products are rounded. With `float`, `precision::int16` is up to twice as
-/// fast as the default, and so is `precision::bfloat16` where the processor has AVX-512 BF16. Products too small to gain
-/// are not rounded.
+/// \tparam Precision How the operands of matrix products are rounded. With `float`, `precision::int16` is up to twice
+/// as fast as the default, and so is `precision::bfloat16` where the processor has AVX-512 BF16. Products too small to
+/// gain are not rounded.
 ///
 /// \code
 /// using B = cpu<float>;
@@ -125,9 +125,11 @@ class cpu : public host_memory {
   }
 
   /// Computes the batch of matrix products that `sizes` describes.
-  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right, batched_matrix<T> out, gemm_epilogue<T> epilogue = {});
+  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right, batched_matrix<T> out,
+            gemm_epilogue<T> epilogue = {});
   /// Computes the batch of matrix products that `sizes` describes, with a right operand from `pack`.
-  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out, gemm_epilogue<T> epilogue = {});
+  void gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out,
+            gemm_epilogue<T> epilogue = {});
   /// Copies `right` to `into` in the order in which products read it, so that later ones need not.
   void pack(const gemm_shape& sizes, batched_matrix<const T> right, packed& into);
 
@@ -204,14 +206,16 @@ class cpu : public host_memory {
 // The products are slow to compile, so they are defined outside the class, where a build can instantiate them once.
 template <std::floating_point T, precision::cpu_policy<T> Precision>
 void cpu<T, Precision>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, batched_matrix<const T> right,
-                  batched_matrix<T> out, gemm_epilogue<T> epilogue) {
+                             batched_matrix<T> out, gemm_epilogue<T> epilogue) {
   multiplier_.multiply(threads_, {sizes, left, right, nullptr, out, bias_for(sizes, out, epilogue.bias)});
   if (epilogue.right_sums)
-    sum_columns(epilogue.right_sums, sizes.k, sizes.n, formula::each(view<const T>{right.data, sizes.k, sizes.n, right.row_stride}));
+    sum_columns(epilogue.right_sums, sizes.k, sizes.n,
+                formula::each(view<const T>{right.data, sizes.k, sizes.n, right.row_stride}));
 }
 
 template <std::floating_point T, precision::cpu_policy<T> Precision>
-void cpu<T, Precision>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right, batched_matrix<T> out, gemm_epilogue<T> epilogue) {
+void cpu<T, Precision>::gemm(const gemm_shape& sizes, batched_matrix<const T> left, const packed& right,
+                             batched_matrix<T> out, gemm_epilogue<T> epilogue) {
   require(!epilogue.right_sums, "gemm: the columns of a packed operand cannot be summed");
   multiplier_.multiply(threads_, {sizes, left, {}, nullptr, out, bias_for(sizes, out, epilogue.bias)}, right);
 }

@@ -15,7 +15,9 @@ struct backend_options {
     command.add_option("--backend", backend, "where the model runs")
         ->check(CLI::IsMember({"cpu", "cuda"}))
         ->capture_default_str();
-    command.add_option("--precision", precision, "of matrix products; int16 is the fastest on the CPU, and tf32 needs a GPU")
+    command
+        .add_option("--precision", precision,
+                    "of matrix products; int16 is the fastest on the CPU, and tf32 needs a GPU")
         ->check(CLI::IsMember({"float32", "int16", "tf32", "bfloat16"}))
         ->capture_default_str();
   }

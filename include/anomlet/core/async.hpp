@@ -98,7 +98,8 @@ void synchronize(const B& device) {
   if constexpr (async_backend<B>) device.synchronize();
 }
 
-/// Makes a second device in the same place and of the same precision as `parent`, whose work can overlap that of other devices.
+/// Makes a second device in the same place and of the same precision as `parent`, whose work can overlap that of other
+/// devices.
 ///
 /// On a GPU it has a stream of its own, which starts behind the work that `parent` has queued so far. From then on,
 /// only `wait_for` and events order its work with another device's. Several threads may fork one idle parent at once.
@@ -109,7 +110,9 @@ template <backend B>
 B fork_device(const B& parent, int threads = 1) {
   if constexpr (async_backend<B>) {
     return B(fork_t{}, parent);
-  } else if constexpr (requires { { parent.with_threads(threads) } -> std::same_as<B>; }) {
+  } else if constexpr (requires {
+                         { parent.with_threads(threads) } -> std::same_as<B>;
+                       }) {
     return parent.with_threads(threads);
   } else {
     return make_device<B>(threads);

@@ -146,7 +146,8 @@ using factor_t = typename detail::factor_of<B>::type;
 template <class T, class B>
 concept gemm_element = std::same_as<T, typename B::scalar> || std::same_as<T, factor_t<B>>;
 
-/// A back end whose `gemm` also takes a `gemm_epilogue` as its last argument. `cpu` and every `portable::device` model it.
+/// A back end whose `gemm` also takes a `gemm_epilogue` as its last argument. `cpu` and every `portable::device` model
+/// it.
 template <class B>
 concept epilogue_backend =
     backend<B> && requires(B device, gemm_shape sizes, batched_matrix<const typename B::scalar> operand,

@@ -12,8 +12,10 @@ namespace anomlet::stream {
 /// \param renames The names that files give the parameters.
 /// \param precision On the CPU, "int16" or "bfloat16" in place of the back end's own: see `make_device`.
 template <backend B, memory_network<B> Net>
-std::unique_ptr<detector> make_detector(Net net, memory_rules rules = {}, int threads = 0, nn::renames renames = {}, std::string precision = {}) {
-  return std::make_unique<detail::detector_impl<B, Net>>(std::move(net), rules, threads, std::move(renames), std::move(precision));
+std::unique_ptr<detector> make_detector(Net net, memory_rules rules = {}, int threads = 0, nn::renames renames = {},
+                                        std::string precision = {}) {
+  return std::make_unique<detail::detector_impl<B, Net>>(std::move(net), rules, threads, std::move(renames),
+                                                         std::move(precision));
 }
 
 }  // namespace anomlet::stream

@@ -15,7 +15,7 @@ struct build_request {
   int threads = 0;           ///< On the CPU; 0 for one a core.
   bool blank = false;        ///< Weights are about to be loaded, so they need no starting values.
   std::vector<std::pair<std::string, std::string>> renames{};  ///< The family's; its `build` fills them in.
-  std::string precision{};  ///< The family's too.
+  std::string precision{};                                     ///< The family's too.
 };
 
 /// One model type, with the settings that go with it. `make_recipe` makes one.

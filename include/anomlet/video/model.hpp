@@ -28,7 +28,7 @@ class tracer {
 ///
 /// Required members:
 /// - `tensor<B, 2> score(inference<B>&, const tensor<B, 4>& x) const` goes from x[videos, crops, time, features] to
-///   [videos, time]. Higher is more anomalous.
+///   [videos, time]. Higher is more anomalous. A video's scores must not depend on the others in x.
 /// - `losses::terms<B> loss(training<B>&, const mil::batch<B>&) const` gives the named, weighted terms to minimise.
 /// - `void visit(auto member)` lists the parameters: see `nn::module_of`.
 ///

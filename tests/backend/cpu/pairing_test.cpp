@@ -1,4 +1,5 @@
-#include <anomlet/backend/cpu/detail/gemm/driver.hpp>
+#include <anomlet/backend/cpu/detail/gemm/kernels/paired.hpp>
+#include <anomlet/backend/cpu/detail/gemm/method.hpp>
 
 #include "support/numbers.hpp"
 
@@ -16,13 +17,14 @@ struct operands {
 
   [[nodiscard]] std::vector<float> multiplied(int threads = 1) const {
     std::vector<float> out(sizes.m * sizes.n);
-    anomlet::detail::host::blocked_gemm<float, true> work{
-        sizes, {left.data(), sizes.k}, {right.data(), sizes.n}, nullptr, {out.data(), sizes.n}};
-    anomlet::detail::host::packed_operand<float> packed;
-    anomlet::detail::host::packed_operand<float> scratch;
-    work.pack(threads, packed);
-    work.packed_right = packed.data();
-    work.multiply(threads, scratch);
+    namespace host = anomlet::detail::host;
+    const host::gemm_method<float>& paired = host::method_of<host::paired_kernel<float>>;
+    std::vector<float> packed(paired.room_for(sizes));
+    std::vector<float> scratch(threads * paired.scratch_size);
+    const host::product<float> work{
+        sizes, {left.data(), sizes.k}, {right.data(), sizes.n}, packed.data(), {out.data(), sizes.n}};
+    paired.pack(work, threads, scratch.data(), packed.data());
+    paired.multiply(work, threads, scratch.data());
     return out;
   }
 

@@ -70,7 +70,11 @@ template <backend B, memory_network<B> Net>
 class detector_impl final : public detector {
  public:
   detector_impl(Net net, memory_rules rules, int threads, nn::renames renames, std::string precision)
-      : net_(std::move(net)), rules_(rules), threads_(threads), renames_(std::move(renames)), precision_(std::move(precision)) {}
+      : net_(std::move(net)),
+        rules_(rules),
+        threads_(threads),
+        renames_(std::move(renames)),
+        precision_(std::move(precision)) {}
 
   std::vector<named_array<float>> weights() override {
     std::vector<named_array<float>> arrays;
@@ -134,7 +138,8 @@ class detector_impl final : public detector {
   int threads_;
   nn::renames renames_;
   std::string precision_;
-  B home_ = make_device<B>(threads_, precision_);  // on the network's GPU, which a later caller's thread may not have current
+  B home_ =
+      make_device<B>(threads_, precision_);  // on the network's GPU, which a later caller's thread may not have current
 };
 
 }  // namespace anomlet::stream::detail

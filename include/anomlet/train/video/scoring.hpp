@@ -32,11 +32,11 @@ inline void mark_selected(video::traces& found, const video::detector& detector,
 
 /// How `score_videos` works.
 struct scoring_options {
-  /// Asks for the model's other traces too, and for "selected". That is 1 at the snippets which the model would pick, by
-  /// its "rank" trace if it gives one, and otherwise by score.
+  /// Asks for the model's other traces too, and for "selected". That is 1 at the snippets which the model would pick,
+  /// by its "rank" trace if it gives one, and otherwise by score.
   bool details = false;
-  bool read_ahead = true;                    ///< Whether another thread reads the next files while these are scored.
-  on_video_read on_read{};                   ///< Called in the order of the videos, on the thread that read them.
+  bool read_ahead = true;                   ///< Whether another thread reads the next files while these are scored.
+  on_video_read on_read{};                  ///< Called in the order of the videos, on the thread that read them.
   std::function<void(index_t)> progress{};  ///< Told how many videos are done.
 };
 
@@ -77,7 +77,8 @@ inline std::vector<video::traces> score_videos(video::detector& detector, std::s
         continue;
       }
       const auto [crops, length, width] = first.extents.extents;
-      const std::vector<float> all = detector.score_batch(features + first.offset, {std::ssize(pass), crops, length, width});
+      const std::vector<float> all =
+          detector.score_batch(features + first.offset, {std::ssize(pass), crops, length, width});
       for (auto row = all.begin(); const std::size_t part : pass) {
         add(window.parts[part], {{"score", {{length}, {row, row + length}}}});
         row += length;

@@ -40,8 +40,8 @@ class detector_impl final : public detector {
     inference<B>& ctx = scoring_context();
     const tensor<B, 2> scores = score_whole(ctx.to_device(features, extents));
     ctx.require_listed_parameters();
-    require(scores.shape() == shape{extents[0], extents[2]}, "the model's score gives ", scores.shape(), " for ", extents,
-            ", and should give [videos, time]");
+    require(scores.shape() == shape{extents[0], extents[2]}, "the model's score gives ", scores.shape(), " for ",
+            extents, ", and should give [videos, time]");
     return scores.read();
   }
 
@@ -119,7 +119,8 @@ class detector_impl final : public detector {
 
   detector_options options_;
   network net_;
-  B home_ = make_device<B>(options_.threads, options_.precision);  ///< Stands for the GPU that has the weights, whichever thread asks.
+  B home_ = make_device<B>(options_.threads,
+                           options_.precision);  ///< Stands for the GPU that has the weights, whichever thread asks.
   std::optional<scoring_state> scoring_;
   std::mutex opening_;
   std::optional<bool> is_incremental_;

@@ -42,7 +42,8 @@ class utility_command final : public stream_command {
     // A class weight of hundreds would magnify float32's error in a logit, so the CPU replays in double.
     const std::vector<train::stream_family> in_double = train::families_on("cpu/float64", *families_);
     const bool on_cpu = backend_.backend == "cpu";
-    require(!on_cpu || backend_.precision == "float32", "on the CPU, a utility is always computed in float64; leave out --precision ", backend_.precision);
+    require(!on_cpu || backend_.precision == "float32",
+            "on the CPU, a utility is always computed in float64; leave out --precision ", backend_.precision);
     require(!on_cpu || !in_double.empty(),
             "this program has no back end named cpu/float64, which a utility needs; "
             "give FLOAT64 to anomlet_add_model, or list its family for cpu<double> under that name");

@@ -19,7 +19,7 @@ struct video_part {
 /// Consecutive videos, or parts of them, that are in memory together. Those of one shape lie side by side, so that a
 /// model can score them in one pass.
 struct feature_window {
-  std::vector<video_part> parts;                // in the order of the list
+  std::vector<video_part> parts;                 // in the order of the list
   std::vector<std::vector<std::size_t>> passes;  // indices of `parts`
   index_t size = 0;
 
@@ -59,15 +59,16 @@ inline std::vector<feature_window> plan_windows(std::span<const data::video> vid
 }
 
 /// Calls `use(window, features)` for each window in turn. `prepare(part, features)` is called for each part once it has
-/// been read, in the order of the list. With `overlap`, another thread reads and prepares the next window meanwhile.
+/// been read, in the order of the list. With `overlap`, another thread reads and prepares the next window meanwhile,
+/// unless it is one oversized crop.
 void read_ahead(std::span<const data::video> videos, std::span<const feature_window> windows, bool overlap,
                 const std::invocable<const video_part&, const float*> auto& prepare,
                 const std::invocable<const feature_window&, const float*> auto& use) {
   std::array<buffer<host_memory, float>, 2> memory;
-  const auto read = [&](std::size_t i) {
+  const auto read = [&](std::size_t i, buffer<host_memory, float>* into) {
     // All the room at once, since growing would fault every page in again.
     const index_t room = windows.size() > 2 ? std::max(windows[i].size, data::video::group_values) : windows[i].size;
-    float* const features = memory[overlap ? i % 2 : 0].reserve(static_cast<std::size_t>(room));
+    float* const features = into->reserve(static_cast<std::size_t>(room));
     for (const video_part& part : windows[i].parts) {
       videos[part.video].read(part.first_crop, part.extents[0], features + part.offset);
       prepare(part, features + part.offset);
@@ -75,9 +76,10 @@ void read_ahead(std::span<const data::video> videos, std::span<const feature_win
     return features;
   };
   std::future<float*> next;
-  for (std::size_t i = 0; i < windows.size(); ++i) {
-    const float* const features = next.valid() ? next.get() : read(i);
-    if (overlap && i + 1 < windows.size()) next = std::async(std::launch::async, read, i + 1);
+  for (std::size_t i = 0, turn = 0; i < windows.size(); ++i) {
+    const float* const features = next.valid() ? next.get() : read(i, &memory[turn % 2]);
+    if (overlap && i + 1 < windows.size() && windows[i + 1].size <= data::video::group_values)
+      next = std::async(std::launch::async, read, i + 1, &memory[++turn % 2]);
     use(windows[i], features);
   }
 }

@@ -6,6 +6,9 @@
 
 namespace anomlet::detail::host {
 
+/// The size of a block of the right operand, which stays in L2.
+inline constexpr std::size_t right_block_bytes = 256U << 10U;
+
 /// The operands of one call of `gemm`.
 template <class T>
 struct product {
@@ -22,7 +25,8 @@ template <class T>
 class band_prefetch {
  public:
   band_prefetch() = default;
-  band_prefetch(view<const T> band, index_t steps) : band_(band), cols_each_(ceil_div(band.cols, steps * line) * line) {}
+  band_prefetch(view<const T> band, index_t steps)
+      : band_(band), cols_each_(ceil_div(band.cols, steps * line) * line) {}
 
   void step() {
     for (const index_t last = std::min(band_.cols, col_ + cols_each_); col_ < last; col_ += line) {
@@ -47,10 +51,9 @@ class blocked_gemm {
   static constexpr kernel_layout layout = Kernel::layout;
   static constexpr bool converts = converting_kernel<Kernel>;
   static constexpr index_t cols_per_panel = panel_cols<Kernel>;
-  static constexpr index_t block_bytes = 256 << 10;  // a block of the right operand, which stays in L2
-  static constexpr index_t block_cols = block_bytes / sizeof(T) / row_notes<Kernel>;
-  static constexpr index_t staged_cols = 64;   // of the right operand, copied together before they are converted
-  static constexpr index_t staged_rows = 96;   // likewise, of a transposed left operand
+  static constexpr index_t block_cols = right_block_bytes / sizeof(T) / row_notes<Kernel>;
+  static constexpr index_t staged_cols = 64;  // of the right operand, copied together before they are converted
+  static constexpr index_t staged_rows = 96;  // likewise, of a transposed left operand
   static constexpr index_t staged_step = layout.depth + cache_line / sizeof(T);
   static constexpr index_t staging_size = converts ? staged_rows * staged_step : layout.depth * block_cols;
 
@@ -176,7 +179,8 @@ class blocked_gemm {
   }
 
   /// Multiplies some rows by one block of panels, tile by tile. The left operand is read in place, unless it is
-  /// transposed or the kernel converts it; then it is read from `left_copy`. `is_first` marks the first block of columns.
+  /// transposed or the kernel converts it; then it is read from `left_copy`. `is_first` marks the first block of
+  /// columns.
   void run_block(index_t batch, range rows, range cols, range depth, T* left_copy, const T* panels,
                  bool is_first) const {
     const batched_matrix<const T> left = work_.left;
@@ -203,7 +207,8 @@ class blocked_gemm {
       if constexpr (converts) {
         if (is_first && !left.transposed) {
           if (const range below = rows.piece(band.last(), layout.rows); below.count > 0)
-            later = {{left.at(batch, below.first, depth.first), below.count, depth.count, left.row_stride}, ceil_div(cols.count, cols_per_panel)};
+            later = {{left.at(batch, below.first, depth.first), below.count, depth.count, left.row_stride},
+                     ceil_div(cols.count, cols_per_panel)};
           Kernel::convert_rows({left.at(batch, row, depth.first), band.count, depth.count, left.row_stride},
                                work_.packed_right + weights_offset(batch, depth.first), copied);
         }
@@ -214,7 +219,7 @@ class blocked_gemm {
       for (index_t col = cols.first; col < cols.last(); col += cols_per_panel) {
         next.panel = panels + (col - cols.first) * height;
         next.out = work_.out.at(batch, row, col);
-        next.addend = accumulate ? next.out : work_.bias ? work_.bias + col : nullptr;
+        next.addend = accumulate ? next.out : work_.bias ? work_.bias + col : zeros.data();
         next.cols = cols.piece(col, cols_per_panel).count;
         later.step();
         run_tile<Kernel>(next);
@@ -222,6 +227,8 @@ class blocked_gemm {
       }
     }
   }
+
+  static constexpr std::array<T, cols_per_panel> zeros{};
 
   product<T> work_;
   gemm_shape sizes_;

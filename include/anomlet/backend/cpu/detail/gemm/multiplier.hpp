@@ -1,8 +1,6 @@
 #pragma once
 
-#include <anomlet/backend/cpu/detail/gemm/methods.hpp>
-#include <anomlet/backend/cpu/memory.hpp>
-#include <anomlet/core/buffer.hpp>
+#include <anomlet/backend/cpu/detail/gemm/choice.hpp>
 
 namespace anomlet::detail::host {
 
@@ -23,7 +21,8 @@ class multiplier {
 
   void pack(int threads, const product<T>& work, packed_operand<T>& into) {
     into.method = for_packed(work.sizes);
-    into.method->pack(work, threads, scratch_for(*into.method, threads), reserve(into.panels, *into.method, work.sizes));
+    into.method->pack(work, threads, scratch_for(*into.method, threads),
+                      into.panels.reserve(into.method->room_for(work.sizes)));
   }
 
   void multiply(int threads, product<T> work, const packed_operand<T>& right) {
@@ -34,7 +33,8 @@ class multiplier {
   void multiply(int threads, const product<T>& work) {
     // Rounding the right operand costs about as much as multiplying this many rows by it.
     constexpr index_t least_rows = 48;
-    if (products_.narrow && repays_narrowing(work.sizes) && work.sizes.m >= least_rows) return narrow_in_parts(threads, work);
+    if (products_.narrow && repays_narrowing(work.sizes) && work.sizes.m >= least_rows)
+      return narrow_in_parts(threads, work);
     const gemm_method<T>& plain = method_of<plain_kernel<T>>;
     plain.multiply(work, threads, scratch_for(plain, threads));
   }
@@ -55,12 +55,6 @@ class multiplier {
     return scratch_.reserve(static_cast<std::size_t>(threads * method.scratch_size));
   }
 
-  static T* reserve(buffer<host_memory, T>& panels, const gemm_method<T>& method, const gemm_shape& sizes,
-                    index_t copies = 1) {
-    // Each block prefetches the next, so extra room after the last keeps those addresses inside the array.
-    return panels.reserve(static_cast<std::size_t>(copies * method.packed_size(sizes)) + (512U << 10U) / sizeof(T));
-  }
-
   /// Packs the right operand and multiplies by it, a part at a time, so that the copy is small and stays in the cache.
   void narrow_in_parts(int threads, const product<T>& work) {
     constexpr index_t most_terms = 2 << 20;
@@ -72,7 +66,7 @@ class multiplier {
     part.batch = 1;
     part.k = std::min(all.k, round_up(std::max<index_t>(1, most_terms / 2 * threads_each / all.n), 512));
     T* const scratch = scratch_for(*products_.narrow, threads);
-    T* const panels = reserve(panels_, *products_.narrow, part, by_matrix ? threads : 1);
+    T* const panels = panels_.reserve(products_.narrow->room_for(part, by_matrix ? threads : 1));
 
     const auto multiply_matrix = [&](index_t batch, int worker) {
       T* const own_scratch = scratch + worker * products_.narrow->scratch_size;

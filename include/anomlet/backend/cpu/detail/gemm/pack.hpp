@@ -105,7 +105,11 @@ void largest_in_rows(batched_matrix<const T> right, index_t batch, range depth, 
   for (index_t k = 0; k < depth.count; ++k) {
     simd<T> most = T{0};
     const T* const line = right.at(batch, depth.first + k, 0);
-    sweep<T>(0, 0, cols, [&](const auto& at) ANOMLET_INLINED { most = max(most, at.load(line).abs()); });
+    const T* const later = right.at(batch, depth.first + std::min(k + 1 + 1024 / (cols + 1), depth.count - 1), 0);
+    sweep<T>(0, 0, cols, [&](const auto& at) ANOMLET_INLINED {
+      __builtin_prefetch(later + at.col, 0, 2);
+      most = max(most, at.load(line).abs());
+    });
     largest[k] = most.largest();
   }
 }

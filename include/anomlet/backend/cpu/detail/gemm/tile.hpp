@@ -29,7 +29,7 @@ struct tile {
   index_t cols;
   index_t words;
   T alpha;
-  const T* addend;  // what the product is added to: `out` itself, a bias, or null for nothing
+  const T* addend;  // what the product is added to: `out` itself, a bias or zeros
   index_t addend_stride;
   // Memory that later tiles need, fetched a line at a time while this one computes.
   const char* upcoming;
@@ -74,7 +74,8 @@ concept converting_kernel = requires(T* terms, view<const T> rows, index_t depth
 };
 
 template <class K>
-concept balancing_kernel = converting_kernel<K> && requires(index_t k, typename K::scalar largest) { K::weight(k, largest); };
+concept balancing_kernel =
+    converting_kernel<K> && requires(index_t k, typename K::scalar largest) { K::weight(k, largest); };
 
 /// The words that hold `depth` terms. A packet of 16-bit words holds two packets of terms, so those are rounded up.
 template <class Kernel>
@@ -94,6 +95,18 @@ inline constexpr index_t row_notes = Kernel::layout.depth / Kernel::layout.terms
 /// The words from one converted row to the next.
 template <class Kernel>
 inline constexpr index_t row_step = row_notes<Kernel> + cache_line / index_t{sizeof(typename Kernel::scalar)};
+
+/// `tile_walk::store` for a tile that ends part of the way through its packets, which are `width` to a row.
+template <class T>
+[[gnu::noinline]] void store_narrow(const tile<T>& work, const simd<T>* sums, index_t width, simd<T> factor) {
+  for (index_t row = 0; row < work.rows; ++row) {
+    sweep<T>(row, 0, work.cols, [&](const auto& at) ANOMLET_INLINED {
+      const simd<T> addend = at.load(work.addend + row * work.addend_stride);
+      at.store(work.out + row * work.out_stride,
+               multiply_add(sums[row * width + at.col / simd<T>::lanes], factor, addend));
+    });
+  }
+}
 
 /// A micro-kernel's way through one tile of `Rows` rows and `Width` packets.
 template <class Kernel, index_t Rows, index_t Width, bool Waiting>
@@ -162,22 +175,19 @@ class tile_walk {
     for (; steps > 0; --steps) step(0);
   }
 
-  /// Writes `factor * sum(row, p)`, with any addend, to the result.
+  /// Writes `factor * sum(row, p)`, with the addend, to the result.
   ANOMLET_KERNEL void store(packet factor, const auto& sum) const {
-    const T* const addend = work_.addend;
-    const index_t addend_stride = work_.addend_stride;
-    const index_t tail = work_.cols - (Width - 1) * lanes;
-    T* const target = work_.out;
-    const index_t stride = work_.out_stride;
+    packet sums[Rows][Width];
+    for_each_sum([&](index_t row, index_t p) ANOMLET_INLINED { sums[row][p] = sum(row, p); });
+    if (work_.cols < Width * lanes) {
+      packet spilled[Rows * Width];
+      for_each_sum([&](index_t row, index_t p) ANOMLET_INLINED { spilled[row * Width + p] = sums[row][p]; });
+      return store_narrow(work_, spilled, Width, factor);
+    }
+    const view<T> out{work_.out, Rows, work_.cols, work_.out_stride};
+    const view<const T> addend{work_.addend, Rows, work_.cols, work_.addend_stride};
     for_each_sum([&](index_t row, index_t p) ANOMLET_INLINED {
-      T* const address = target + row * stride + p * lanes;
-      const index_t offset = row * addend_stride + p * lanes;
-      const packet value = sum(row, p);
-      if (p + 1 < Width || tail == lanes) {
-        multiply_add(value, factor, addend ? packet::load(addend + offset) : packet(0)).store(address);
-      } else {
-        multiply_add(value, factor, addend ? packet::load_first(addend + offset, tail) : packet(0)).store_first(address, tail);
-      }
+      multiply_add(sums[row][p], factor, packet::load(addend[row] + p * lanes)).store(out[row] + p * lanes);
     });
   }
 
@@ -194,20 +204,22 @@ template <micro_kernel Kernel, index_t Rows, index_t Width, bool Waiting>
   Kernel::multiply(walk);
 }
 
-/// Runs the smallest instantiation of the kernel that covers the tile.
+/// Runs the smallest instantiation of the kernel that covers the tile. Each takes long to compile, so the 16-bit
+/// kernels have only one width.
 template <micro_kernel Kernel, index_t Rows = Kernel::layout.rows, index_t Width = Kernel::layout.width>
 void run_tile(const tile<typename Kernel::scalar>& work) {
   constexpr bool is_wide = Width == Kernel::layout.width;
   if constexpr (Rows > 1 && is_wide) {
     if (work.rows < Rows) return run_tile<Kernel, Rows - 1>(work);
   }
-  if constexpr (Width > 1) {
+  if constexpr (Width > 1 && Kernel::layout.terms_per_word == 1) {
     if (work.cols <= (Width - 1) * simd<typename Kernel::scalar>::lanes) return run_tile<Kernel, Rows, Width - 1>(work);
   }
-  if constexpr (converting_kernel<Kernel> && Rows > 4 && is_wide) {
+  constexpr bool is_tall = Rows == Kernel::layout.rows;
+  if constexpr (converting_kernel<Kernel> && is_tall && is_wide) {
     if (work.waits_for_panel) return multiply_tile<Kernel, Rows, Width, true>(work);
   }
-  multiply_tile<Kernel, Rows, Width, converting_kernel<Kernel> && Rows <= 4>(work);
+  multiply_tile<Kernel, Rows, Width, converting_kernel<Kernel> && !is_tall>(work);
 }
 
 }  // namespace anomlet::detail::host

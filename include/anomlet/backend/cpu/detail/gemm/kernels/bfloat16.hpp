@@ -13,9 +13,11 @@ struct portable_bfloat16 {
 };
 
 #if defined(EIGEN_VECTORIZE_AVX512) && defined(__AVX512BF16__)
+/// The same for AVX-512 BF16.
 struct native_bfloat16 {
   ANOMLET_KERNEL static word_packet dot(word_packet sum, word_packet a, word_packet b) {
-    return word_packet(_mm512_dpbf16_ps(__m512(sum), __m512bh(a), __m512bh(b)));  // NOLINT(portability-simd-*)
+    asm("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));  // given the intrinsic, g++ keeps some sums in memory
+    return sum;
   }
 };
 #else
@@ -26,9 +28,8 @@ using native_bfloat16 = portable_bfloat16;
 template <word_dot Dot>
 struct bfloat16_kernel {
   using scalar = float;
-  static constexpr bool is_portable = std::same_as<Dot, portable_bfloat16>;  // it needs registers for the halves
-  static constexpr kernel_layout layout{.rows = is_portable ? 4 : 6,
-                                        .width = vector_registers / 8,
+  static constexpr kernel_layout layout{.rows = vector_registers == 32 ? 8 : 4,
+                                        .width = 2,
                                         .depth = 512,
                                         .terms_per_word = 2,
                                         .notes = 0,

@@ -16,8 +16,8 @@ struct int16_kernel {
   /// What is noted of each row and column: the `unit` that its integers count, and the sum of its `cross_terms`.
   enum note : std::uint8_t { unit, cross_terms };
 
-  static constexpr kernel_layout layout{.rows = Paired ? 8 : 6,
-                                        .width = Paired ? 2 : vector_registers / 8,
+  static constexpr kernel_layout layout{.rows = Paired || vector_registers == 32 ? 8 : 6,
+                                        .width = 2,
                                         .depth = block_scaling::depth,
                                         .terms_per_word = 2,
                                         .notes = Paired ? 2 : 1,
@@ -105,7 +105,8 @@ struct int16_kernel {
       const packet fine = factor[row];
       for (index_t word = 0; word < words; word += lanes) {
         const float* const low = &terms[row][2 * word];
-        block_scaling::to_words(packet::load(low) * fine, packet::load(low + lanes) * fine).store(to + row * step + word);
+        block_scaling::to_words(packet::load(low) * fine, packet::load(low + lanes) * fine)
+            .store(to + row * step + word);
       }
     }
     if constexpr (Paired) {

@@ -10,7 +10,7 @@ namespace anomlet::detail::host {
 /// The `word_dot` of signed halves for AVX-512 VNNI. Its sums wrap round, as paired terms need.
 struct vnni_int16 {
   ANOMLET_KERNEL static word_packet dot(word_packet sum, word_packet a, word_packet b) {
-    // Given the intrinsic, compilers copy the sums between registers, or split it into two instructions.
+    // In assembly, the sum stays in its register whatever the compiler's tuning.
     asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;
   }

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <anomlet/backend/cpu/detail/gemm/kernels/pairs.hpp>
 #include <anomlet/backend/cpu/detail/gemm/tile.hpp>
 #include <anomlet/core/math.hpp>
-#include <anomlet/backend/cpu/detail/gemm/kernels/pairs.hpp>
 #include <bit>
 
 // Paired floating-point terms: see pairs.hpp.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <anomlet/backend/cpu/detail/gemm/driver.hpp>
 #include <anomlet/backend/cpu/detail/gemm/kernels/bfloat16.hpp>
 #include <anomlet/backend/cpu/detail/gemm/kernels/int16.hpp>
 #include <anomlet/backend/cpu/detail/gemm/kernels/int16_avx2.hpp>
@@ -8,12 +7,16 @@
 #include <anomlet/backend/cpu/detail/gemm/kernels/int16_vnni.hpp>
 #include <anomlet/backend/cpu/detail/gemm/kernels/paired.hpp>
 #include <anomlet/backend/cpu/detail/gemm/kernels/plain.hpp>
+#include <anomlet/backend/cpu/detail/gemm/method.hpp>
 #include <anomlet/core/backend.hpp>
 #include <anomlet/core/precision.hpp>
 
+// Which method each precision uses on this processor.
 namespace anomlet::detail::host {
 
-#if defined(EIGEN_VECTORIZE_AVX512) && defined(__SSE4A__) && !defined(ANOMLET_PLAIN_PRODUCTS)  // only AMD has SSE4a
+// Paired floats round differently, so the choice must be the same in every run. CMake times both for a native build;
+// otherwise they are used on Zen 5, the one processor on which they are known to gain.
+#if !defined(ANOMLET_PLAIN_PRODUCTS) && (defined(ANOMLET_PAIRED_PRODUCTS) || defined(__znver5__))
 inline constexpr bool pairs_floats = true;
 #else
 inline constexpr bool pairs_floats = false;
@@ -28,23 +31,18 @@ using native_int16 = pmaddwd_int16;
 using native_int16 = portable_int16;
 #endif
 
-/// A `blocked_gemm` whose micro-kernel is hidden, so that it can be chosen while the program runs.
-template <class T>
-struct gemm_method {
-  index_t scratch_size;
-  index_t (*packed_size)(const gemm_shape&);
-  void (*pack)(const product<T>&, int threads, T* scratch, T* packed);
-  void (*multiply)(const product<T>&, int threads, T* scratch);
-};
-
-template <micro_kernel Kernel, class T = typename Kernel::scalar>
-inline constexpr gemm_method<T> method_of{
-    blocked_gemm<Kernel>::scratch_size,
-    [](const gemm_shape& sizes) { return blocked_gemm<Kernel>({sizes, {}, {}, nullptr, {}}).packed_size(); },
-    [](const product<T>& work, int threads, T* scratch, T* packed) {
-      blocked_gemm<Kernel>(work).pack(threads, scratch, packed);
-    },
-    [](const product<T>& work, int threads, T* scratch) { blocked_gemm<Kernel>(work).multiply(threads, scratch); }};
+/// Paired or plain int16 terms, whichever this processor does faster. They give the same bits, so it is safe to find
+/// out while the program runs.
+template <word_dot Dot>
+const gemm_method<float>* fastest_int16() {
+  const gemm_method<float>& plain = method_of<int16_kernel<Dot, false>>;
+  if constexpr (vector_registers == 32 && !std::same_as<Dot, portable_int16>) {
+    const gemm_method<float>& paired = method_of<int16_kernel<Dot, true>>;
+    static const bool pays = is_faster(paired, plain, {.m = 48, .n = 512, .k = 256}, 8);
+    if (pays) return &paired;
+  }
+  return &plain;
+}
 
 template <class T, class Precision>
 inline constexpr backend_tuning tuning_at{.band_width = 256,
@@ -65,8 +63,9 @@ struct product_choice {
 template <class T, class Precision>
 product_choice<T> products_at() {
   product_choice<T> chosen{nullptr, &tuning_at<T, Precision>};
-  if constexpr (std::same_as<Precision, precision::int16>) chosen.narrow = &method_of<int16_kernel<native_int16, false>>;
-  if constexpr (std::same_as<Precision, precision::bfloat16>) chosen.narrow = &method_of<bfloat16_kernel<native_bfloat16>>;
+  if constexpr (std::same_as<Precision, precision::int16>) chosen.narrow = fastest_int16<native_int16>();
+  if constexpr (std::same_as<Precision, precision::bfloat16>)
+    chosen.narrow = &method_of<bfloat16_kernel<native_bfloat16>>;
   return chosen;
 }
 
