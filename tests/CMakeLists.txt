@@ -55,10 +55,12 @@ function(add_suite_program name)
 endfunction()
 
 add_backend_suite(cpu_float32 24 anomlet::tuned)
-target_compile_definitions(suite_cpu_float32 PRIVATE ANOMLET_TEST_CPU_PRECISIONS)
 add_backend_suite(cpu_double 53 anomlet::anomlet)
 add_backend_suite(checking_double 53 anomlet::anomlet)
 add_backend_suite(checking_float32 24 anomlet::anomlet) # never built: clang-tidy reads it, as it has every test
+foreach(backend cpu_float32 checking_float32)
+  target_compile_definitions(suite_${backend} PRIVATE ANOMLET_TEST_CPU_PRECISIONS)
+endforeach()
 target_compile_options(suite_cpu_double PRIVATE ${light_optimisation})
 foreach(backend cpu_float32 cpu_double checking_double)
   add_suite_program(${backend} test_oracles)

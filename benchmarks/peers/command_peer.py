@@ -6,12 +6,14 @@ Each job imports only what it needs, since starting is part of its time.
 import os
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 import numpy as np
+from runtimes import RUNTIMES, open_runtime
 
 STEPS, BATCH, SEGMENTS = 10, 4, 32
 
@@ -20,19 +22,14 @@ def listed(folder: Path) -> list[Path]:
     return [folder / line.split()[0] for line in (folder / "videos.list").read_text().splitlines()]
 
 
-def score_each(folder: Path, score: Callable[[Any], Any]) -> None:
-    (folder / "theirs").mkdir(exist_ok=True)
+def score_each(folder: Path, peer: str, score: Callable[[Any], Any]) -> None:
+    (folder / peer).mkdir(exist_ok=True)
     for file in listed(folder):
-        np.save(folder / "theirs" / file.name, score(np.load(file)[None])[0])
+        np.save(folder / peer / file.name, score(np.load(file)[None])[0])
 
 
-def onnx_score(model: str, folder: Path, threads: int) -> None:
-    import onnxruntime
-
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads = threads
-    session = onnxruntime.InferenceSession(folder / "model.onnx", settings)
-    score_each(folder, lambda x: session.run(None, {"x": x})[0])
+def runtime_score(runtime: str, model: str, folder: Path, threads: int) -> None:
+    score_each(folder, runtime, open_runtime(runtime, folder, threads))
 
 
 def torch_score(model: str, folder: Path, threads: int) -> None:
@@ -42,7 +39,7 @@ def torch_score(model: str, folder: Path, threads: int) -> None:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     weights = torch.load(folder / "weights.pt", mmap=True)
-    score_each(folder, lambda x: MODELS[model].score(weights, torch.from_numpy(x)).numpy())
+    score_each(folder, "torch", lambda x: MODELS[model].score(weights, torch.from_numpy(x)).numpy())
 
 
 def torch_train(model: str, folder: Path, threads: int) -> None:
@@ -94,9 +91,10 @@ def scors_evaluate(model: str, folder: Path, threads: int) -> None:
     evaluate(scors, ("roc_auc", "average_precision"), folder)
 
 
-JOBS = {
-    job.__name__: job for job in (onnx_score, torch_score, torch_train, pyg_score, sklearn_evaluate, scors_evaluate)
+JOBS: dict[str, Callable[[str, Path, int], None]] = {
+    job.__name__: job for job in (torch_score, torch_train, pyg_score, sklearn_evaluate, scors_evaluate)
 }
+JOBS |= {runtime: partial(runtime_score, runtime) for runtime in RUNTIMES}
 
 if __name__ == "__main__":
     JOBS[sys.argv[1]](sys.argv[2], Path(sys.argv[3]), int(sys.argv[4]))

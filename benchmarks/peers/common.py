@@ -40,12 +40,13 @@ def median_of_three(program: Path, pattern: str, *arguments: object) -> dict[str
     return next(row for row in rows if row.get("aggregate_name") == "median")
 
 
-def median_seconds(once: Callable[[], object], budget: float) -> float:
-    """Of at least three calls, after one to warm up."""
-    once()
+def median_seconds(once: Callable[[], object], budget: float, least: int = 3) -> float:
+    """Of at least `least` calls. If that is several, one more comes first, to warm up."""
+    if least > 1:
+        once()
     times: list[float] = []
     end = time.perf_counter() + budget
-    while len(times) < 3 or time.perf_counter() < end:
+    while len(times) < least or time.perf_counter() < end:
         start = time.perf_counter()
         once()
         times.append(time.perf_counter() - start)

@@ -18,7 +18,13 @@ from command_peer import BATCH, SEGMENTS, STEPS
 from common import HERE, Table, figure, options, run
 from models import MODELS, Scorer, save_weights
 
-LIBRARIES = {"onnx": "ONNX Runtime", "torch": "PyTorch", "pyg": "PyG", "sklearn": "scikit-learn", "scors": "scors"}
+LIBRARIES = {
+    "onnxruntime": "ONNX Runtime",
+    "torch": "PyTorch",
+    "pyg": "PyG",
+    "sklearn": "scikit-learn",
+    "scors": "scors",
+}
 
 
 class Race:
@@ -68,9 +74,9 @@ def video_commands(race: Race, model: str, width: int) -> None:
     files = "--list", folder / "videos.list", "--layout=crop,time", "--out=<out>"
     for about, lengths in ("one video of 60 snippets", [60]), ("20 videos of 40 to 420", list(range(40, 421, 20))):
         write_videos(folder, lengths, width)
-        race(about, ["onnx_score", "torch_score"], model, "score", "--weights", folder / "weights.safetensors", *files)
+        race(about, ["onnxruntime", "torch_score"], model, "score", "--weights", folder / "weights.safetensors", *files)
         if not all(
-            np.allclose(np.load(file), np.load(folder / "theirs" / file.name), atol=1e-4)
+            np.allclose(np.load(file), np.load(folder / "torch" / file.name), atol=1e-4)
             for file in race.out.glob("*.npy")
         ):
             sys.exit(f"{model} score: we and the peer differ")

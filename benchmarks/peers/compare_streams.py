@@ -17,11 +17,14 @@ from stream_fixtures import logits
 
 JOBS = {
     "score": "Recorded stream: exact, against stale batches of 200",
+    "gated": "The same, with a gate that skips a tenth of the writes",
     "live": "Event by event",
     "train": "Training",
     "train_exact": "Training on exact memory, against stale",
     "label": "Utility labels in float64, against the oracle in float32",
 }
+
+PEERS_JOBS = {"gated": "score", "train_exact": "train"}
 
 
 def check_agreement(given: argparse.Namespace, events: Path, folder: Path) -> None:
@@ -47,29 +50,33 @@ def check_agreement(given: argparse.Namespace, events: Path, folder: Path) -> No
 def compare(given: argparse.Namespace, job: str, features: int, events: Path, table: Table) -> None:
     threads = f"--threads={given.threads}"
     peers = {
-        name: run_peer("stream_peer.py", job.removesuffix("_exact"), name, events, f"--features={features}", threads)[
+        name: run_peer("stream_peer.py", PEERS_JOBS.get(job, job), name, events, f"--features={features}", threads)[
             "rate"
         ]
         for name in (["eager"] if job == "label" else ["eager", "compiled"])
     }
-    backend = "cpu/float64" if job == "label" else "cpu/float32"
-    ours = median_of_three(given.bin / "bench_tgn", f"/{job}/{backend}/file/{features}/", threads, events)
+
+    def ours_at(precision: str) -> dict[str, float]:
+        return median_of_three(given.bin / "bench_tgn", f"/{job}/cpu/{precision}/file/{features}/", threads, events)
+
+    ours, best = ours_at("float64" if job == "label" else "float32"), max(peers.values())
     cells = figure(ours["events"]), f"{ours['floor']:.2f}", figure(peers["eager"]), figure(peers.get("compiled"))
-    table.row(JOBS[job], features, *cells, table.ratio(ours["events"] / max(peers.values())))
+    narrow = "" if job == "label" else f"{ours_at('int16')['events'] / best:.1f}"
+    table.row(JOBS[job], features, *cells, table.ratio(ours["events"] / best), narrow)
 
 
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--events", type=Path, help="a real stream; the default is a synthetic one")
-    parser.add_argument("--only", choices=JOBS)
+    parser.add_argument("--only", choices=JOBS, nargs="+")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         events = Path(folder) / "events.csv"
         source = ["--attack", given.events, "--hijacks=0"] if given.events else ["--events=20000"]
         run(given.bin / "synthesise", "--out", events, *source)
         check_agreement(given, events, Path(folder))
-        table = Table("Job", "Edge features", "anomlet", "Floor", "Eager", "Compiled", "Ratio")
-        for job in [given.only] if given.only else JOBS:
+        table = Table("Job", "Edge features", "anomlet", "Floor", "Eager", "Compiled", "Ratio", "In int16")
+        for job in given.only or JOBS:
             for features in (1, 172):  # PyG needs at least one
                 compare(given, job, features, events, table)
         table.close()

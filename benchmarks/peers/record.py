@@ -14,6 +14,7 @@ from pathlib import Path
 from common import HERE
 
 SUBJECTS = {
+    "precisions": ["openvino", "nncf", "onnxruntime", "torch"],
     "video": ["torch", "onnxruntime"],
     "commands": ["torch", "onnxruntime", "torch_geometric", "scikit-learn", "scors"],
     "threads": ["numpy"],

@@ -21,9 +21,18 @@ Work = Callable[[], Tensor]
 class Way:
     compile_mode: str | None = None  # torch.compile's; "reduce-overhead" makes CUDA graphs of what it compiles
     one_graph: bool = False  # whether the whole step, with the optimiser's, is one torch.cuda.CUDAGraph
+    onednn: bool = False  # whether linear layers go to oneDNN, and not to MKL, which is slow on AMD's processors
 
 
-ON_CPU = {"eager": Way(), "compiled": Way("default")}
+# Each with its precision.
+ON_CPU = {
+    "eager": (Way(), "float32"),
+    "compiled": (Way("default"), "float32"),
+    "onednn": (Way(onednn=True), "float32"),
+    "onednn_compiled": (Way("default", onednn=True), "float32"),
+    "autocast": (Way(), "bfloat16"),
+    "autocast_compiled": (Way("default"), "bfloat16"),
+}
 ON_GPU = {
     "eager": Way(),
     "compiled, with graphs": Way("reduce-overhead"),
@@ -43,6 +52,8 @@ class Peer:
         """Makes a step that is warm and ready to be timed. Training changes `weights`, which are on the device."""
         torch.backends.cudnn.benchmark = True
         torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = self.precision != "float32"
+        if self.way.onednn:
+            mock.patch("torch.nn.functional.linear", linear_as_convolution).start()
         arriving = x[:, :, -1:].contiguous() if job == "live" else x
         given = arriving.to(self.device)
         if job == "train":
@@ -87,6 +98,11 @@ class Peer:
 
         return work
 
+    def repeatable_loss(self, weights: Weights, batch: Tensor) -> float:
+        with torch.no_grad(), self.autocast():
+            copies = {name: value.clone() for name, value in weights.items()}
+            return float(sum(self.model.loss(copies, batch, **self.model.without_chance).values()))
+
     def scoring(self, weights: Weights, x: Tensor) -> Work:
         scorer = Scorer(self.model, with_bfloat16_layers(weights) if self.precision == "bfloat16" else weights).eval()
         forward = self.compiled(scorer, frozen=True)  # a static `x` would be frozen too, and folded away
@@ -117,6 +133,12 @@ class Peer:
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device, torch.bfloat16, enabled=self.precision == "bfloat16")
+
+
+def linear_as_convolution(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """PyTorch gives oneDNN its float32 convolutions. With the channels last, nothing is copied."""
+    image = x.reshape(1, -1, 1, x.shape[-1]).permute(0, 3, 1, 2)
+    return torch.conv2d(image, weight[:, :, None, None], bias).permute(0, 2, 3, 1).reshape(*x.shape[:-1], -1)
 
 
 def with_bfloat16_layers(weights: Weights) -> Weights:

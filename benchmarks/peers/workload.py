@@ -49,10 +49,10 @@ class Ours:
             np.save(folder / f"bag{i}.npy", bag)
         program, weights = self.bin / work.model, folder / "weights.safetensors"
         flags = ["--layout=crop,time", f"--backend={self.backend}", f"--precision={self.precision}"]
-        flags += [f"--out={folder / 'ours'}"]
+        flags += [f"--out={folder / self.precision}"]
         if work.job == "score":
             run(program, "score", "--weights", weights, *flags, folder / "bag0.npy")
-            error = np.max([abs(np.load(folder / "ours/bag0.npy") - each).max() for each in scores])
+            error = np.max([abs(np.load(folder / self.precision / "bag0.npy") - each).max() for each in scores])
         else:
             model, half = MODELS[work.model], len(batch) // 2
             (folder / "bags.list").write_text("".join(f"bag{i}.npy {i // half}\n" for i in range(len(batch))))

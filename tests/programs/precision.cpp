@@ -17,7 +17,7 @@ testing::AssertionResult differ_by_rounding(const std::vector<float>& found, con
 using video_precision = with_few_videos;
 
 TEST_F(video_precision, rounds_whole_and_live_scores_slightly) {
-  ASSERT_TRUE(succeeds(train + "--out run --steps 5 --hidden1 64 --look-ahead 2"));
+  ASSERT_TRUE(succeeds(train + "--out run --steps 5 --look-ahead 2"));
   const std::string list = text_of("data/test.list");
   const path video = path("data") / io::split(list, '\n').front();
   const auto scores = [&](const std::string& options) {
@@ -45,7 +45,7 @@ TEST_F(video_precision, trains_as_float32_does_and_alike_on_any_threads) {
   for (const auto& [name, limit] : score_errors) {
     const std::vector<double> rounded = losses(name, " --threads 1 --precision " + name);
     EXPECT_LE(relative_error(rounded, exact), 0.02) << name;
-    EXPECT_FALSE(same_weights(path(name) / "model.safetensors", "float32/model.safetensors"));
+    EXPECT_FALSE(same_weights(name, "float32"));
     EXPECT_EQ(losses(name + "-3", " --threads 3 --precision " + name), rounded);
   }
 }

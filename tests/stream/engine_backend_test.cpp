@@ -41,6 +41,44 @@ TEST(stream_engine, a_decision_changes_only_later_groups_and_no_event_changes_an
   });
 }
 
+/// Skips about a third of the writes, by what no rounding can change.
+struct by_activity {
+  static constexpr bool order_free = true;
+  bool operator()(const stream::write_features& known) const {
+    return std::lround(known.preview.activity[0] + 2 * known.preview.activity[1]) % 3 != 1;
+  }
+};
+
+TEST(stream_engine, groups_that_are_taken_out_of_order_give_the_same_results_and_state) {
+  for_each_model([]<class Net>(Net& net, stream::memory_rules rules, stream::events crowded) {
+    // With more nodes, many groups are independent.
+    std::vector<stream::event> all(crowded.begin(), crowded.end());
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      all[i].source += 20 * static_cast<stream::node_t>(random_size(1, i, 0, 2));
+      all[i].target += 20 * static_cast<stream::node_t>(random_size(2, i, 0, 2));
+    }
+    stream::engine<B, Net> model(net, rules, make_device<B>(2));
+    const auto in_two_runs = [&](const auto& policy) {
+      auto state = model.start();
+      stream::trajectory both = stream::run(model, state, stream::events(all).first(61), policy);
+      const stream::trajectory later = stream::run(model, state, stream::events(all).subspan(61), policy);
+      both.logits.insert(both.logits.end(), later.logits.begin(), later.logits.end());
+      both.written.insert(both.written.end(), later.written.begin(), later.written.end());
+      return both;
+    };
+    const stream::trajectory in_turn = in_two_runs([](const stream::write_features& f) { return by_activity{}(f); });
+    const stream::trajectory in_rounds = in_two_runs(by_activity{});
+    EXPECT_GT(in_turn.skips(), 10);
+    EXPECT_EQ(in_rounds.written, in_turn.written);
+    EXPECT_LE(largest_gap(in_rounds.logits, in_turn.logits), 10 * within.product);
+
+    all[50].time = -1;
+    auto state = model.start();
+    EXPECT_TRUE(refuses([&] { stream::run(model, state, all, by_activity{}); }, {"late"}));
+    EXPECT_EQ(state.taken, rules.groups.cut(all, 50));
+  });
+}
+
 TEST(stream_engine, the_mean_of_equal_messages_is_one_message_and_a_preview_measures_it) {
   nn::initialiser init(2);
   const tgn::jodie<B> net(init, {.width = 5, .feature_width = 1});

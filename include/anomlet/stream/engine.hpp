@@ -1,5 +1,6 @@
 #pragma once
 
+#include <anomlet/stream/detail/independent_groups.hpp>
 #include <anomlet/stream/detail/scheduler.hpp>
 #include <anomlet/stream/detail/state_io.hpp>
 #include <anomlet/stream/memory_rules.hpp>
@@ -86,6 +87,30 @@ class engine {
   /// Skips a proposed event. It still counts as activity, and as a neighbour if `memory_rules::skips_join_history`.
   /// \throws error If `now` has already moved on to a later group.
   void discard(state& now, const proposal& write) const { tables_.discard(now, write); }
+
+  /// Takes time groups out of order, in rounds of several that do not depend on each other. `run` does so for an
+  /// `order_free_policy`, and then needs one `sync` for each round, and not for each group.
+  /// \param now The state, which ends as if it had taken the groups in turn.
+  /// \param range Events that start a new time group.
+  /// \param take Called with the indices in `range` of each round's events. It must score and propose them all, and
+  /// then
+  ///   commit or discard each.
+  /// \returns How many leading events were taken. It leaves the last group, which later events may join, and stops
+  /// short
+  ///   of any event that `check` would refuse. A branch takes none.
+  index_t take_in_rounds(state& now, events range, const std::invocable<std::span<const index_t>> auto& take) {
+    index_t count = now.base() ? 0 : tables_.count_acceptable(now, range);
+    if (count == 0) return 0;
+    const auto group_of = [&](index_t i) { return groups()(range[static_cast<std::size_t>(i)].time); };
+    for (const double last = group_of(count - 1); count > 0 && group_of(count - 1) == last;) --count;
+    detail::independent_groups rounds(range.first(static_cast<std::size_t>(count)), groups());
+    for (tables_.close_group(now); true; tables_.close_group(now)) {
+      const std::span<const index_t> round = rounds.next_round(now);
+      if (round.empty()) return count;
+      for (const index_t i : round) now.latest = std::max(now.latest, range[static_cast<std::size_t>(i)].time);
+      tables_.ignoring_time([&] { take(round); });
+    }
+  }
 
   /// An independent copy of a state or a branch. Its cost grows with the number of nodes, but no vector is copied.
   [[nodiscard]] state snapshot(state original) { return tables_.snapshot(std::move(original)); }

@@ -134,12 +134,15 @@ struct plan {
   write_schedule writes;
   score_list scores;
   preview_list previews;
-  bool reads_unfilled = false;  // a score or preview needs one of the writes
+  bool scores_wait = false;  // a score needs one of the writes
+
+  /// Whether a score or preview needs one of the writes. Every preview does.
+  [[nodiscard]] bool reads_unfilled() const { return scores_wait || !previews.results.empty(); }
 
   void clear_reads() {
     scores.clear();
     previews.clear();
-    reads_unfilled = false;
+    scores_wait = false;
   }
 };
 

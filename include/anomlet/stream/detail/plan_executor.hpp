@@ -36,19 +36,20 @@ class plan_executor {
   }
 
   /// Computes the scores and previews, and stores each where it was asked for. It waits for the device once.
-  void deliver(const tables<B>& from, const plan& work) {
-    const auto logits = work.scores.results.empty() ? tensor<B, 2>() : pair_logits(ctx, *net_, from, work.scores);
-    if (work.previews.results.empty()) {
-      if (logits) store(read(logits), work.scores);
+  void deliver(const tables<B>& from, const plan& work) { deliver(from, work.scores, work.previews); }
+  void deliver(const tables<B>& from, const score_list& scores, const preview_list& previews) {
+    const auto logits = scores.results.empty() ? tensor<B, 2>() : pair_logits(ctx, *net_, from, scores);
+    if (previews.results.empty()) {
+      if (logits) store(read(logits), scores);
       return;
     }
     const index_t pairs = logits ? logits.rows() : 0;
-    const auto both = ctx.empty(shape{pairs + sums_per_preview * std::ssize(work.previews.results), 1});
+    const auto both = ctx.empty(shape{pairs + sums_per_preview * std::ssize(previews.results), 1});
     if (logits) assign(ctx.device(), both.writable().row_range(0, pairs), each(logits));
-    sum_previews(from, work.previews, both.writable()[pairs]);
+    sum_previews(from, previews, both.writable()[pairs]);
     const T* const values = read(both);
-    store(values, work.scores);
-    store(values + pairs, work.previews);
+    store(values, scores);
+    store(values + pairs, previews);
   }
 
  private:

@@ -92,11 +92,53 @@ class planner {
       result->activity[side] = static_cast<double>(node.activity);
     }
     work.previews.results.push_back(result);
-    work.reads_unfilled = true;
   }
 
   void commit(state& now, const proposal& write) const { stage(now, write, true); }
   void discard(state& now, const proposal& write) const { stage(now, write, false); }
+
+  /// The number of leading events that `now` could take in turn.
+  [[nodiscard]] index_t count_acceptable(const state& now, events range) const {
+    state clock;
+    clock.latest = now.latest;
+    index_t count = 0;
+    try {
+      for (const event& next : range) {
+        check(clock, next);
+        clock.latest = std::max(clock.latest, next.time);
+        ++count;
+      }
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch): taking that event will throw again
+    }
+    return count;
+  }
+
+  /// Calls `take`, during which all events count as one time group, and are not checked.
+  void ignoring_time(const auto& take) {
+    ignores_time_ = true;
+    try {
+      take();
+    } catch (...) {
+      ignores_time_ = false;
+      throw;
+    }
+    ignores_time_ = false;
+  }
+
+  /// Ends a time group: applies its messages to the neighbour lists and, unless writes are held, to memory.
+  void close_group(state& now) {
+    for (const pending_message& each : now.pending) {
+      node_state& node = *now.writable(each.node);
+      if (each.written || rules_.skips_join_history) {
+        node.recent.add({each.partner, each.time, each.features}, rules_.neighbours);
+      }
+      node.last_seen = each.time;
+      ++node.activity;
+    }
+    holding_ ? static_cast<void>(std::ranges::move(now.pending, std::back_inserter(now.held)))
+             : write_memory(now, now.pending);
+    now.pending.clear();
+  }
 
   /// Forgets the scores and previews once they have been delivered, which also invalidates every state's query cache.
   void clear_reads() {
@@ -127,7 +169,7 @@ class planner {
  private:
   /// Adds an event's messages to those that wait for the end of the time group.
   void stage(state& now, const proposal& write, bool written) const {
-    require(rules_.groups(write[0].time) == rules_.groups(now.latest),
+    require(ignores_time_ || rules_.groups(write[0].time) == rules_.groups(now.latest),
             "a proposal must be committed or discarded before the state moves on to a later time group");
     for (const pending_message& side : write) {
       if (!now.writable(side.node)) continue;
@@ -146,27 +188,13 @@ class planner {
 
   /// Checks an event, and ends the state's time group if the event is in a later one.
   void advance(state& now, const event& next) {
+    if (ignores_time_) return;
     check(now, next);
     const double group = rules_.groups(next.time);
     require(now.base() == nullptr || rules_.groups(now.base()->latest) == group,
             "a branch must be given a time group just after the state that it follows");
     if (group != rules_.groups(now.latest)) close_group(now);
     now.latest = std::max(now.latest, next.time);
-  }
-
-  /// Ends a time group: applies its messages to the neighbour lists and, unless writes are held, to memory.
-  void close_group(state& now) {
-    for (const pending_message& each : now.pending) {
-      node_state& node = *now.writable(each.node);
-      if (each.written || rules_.skips_join_history) {
-        node.recent.add({each.partner, each.time, each.features}, rules_.neighbours);
-      }
-      node.last_seen = each.time;
-      ++node.activity;
-    }
-    holding_ ? static_cast<void>(std::ranges::move(now.pending, std::back_inserter(now.held)))
-             : write_memory(now, now.pending);
-    now.pending.clear();
   }
 
   /// Plans one write for each node that has a committed message. A row that a preview has planned is reused.
@@ -212,7 +240,7 @@ class planner {
   position_t add_query(const state& now, node_t id, double time) {
     query_list& queries = work.scores;
     const auto read = [this](const node_state& source) {
-      work.reads_unfilled = work.reads_unfilled || work.writes.wait_for(source.memory.index()) > 0;
+      work.scores_wait = work.scores_wait || work.writes.wait_for(source.memory.index()) > 0;
       return source.memory.index();
     };
     const node_state& node = now[id];
@@ -231,6 +259,7 @@ class planner {
   index_t feature_width_;
   std::uint64_t plan_number_ = 1;
   bool holding_ = false;
+  bool ignores_time_ = false;
   std::vector<const pending_message*> written_;  // scratch space for `write_memory`
 };
 

@@ -41,7 +41,9 @@ class scheduler {
   /// Delivers every score and preview. If none of them reads a waiting write, the writes go on waiting, so that they
   /// can share a pass over the weights with later ones.
   void sync(node_tables<B, Net>& store) {
-    if (queued_ > 0 || store.work.reads_unfilled) return flush(store);
+    if (queued_ == 0 && !helpers_.empty() && !store.work.scores_wait && store.work.previews.results.size() > 1)
+      return score_beside_previews(store);
+    if (queued_ > 0 || store.work.reads_unfilled()) return flush(store);
     const tables<B> ready = store.upload_features();
     clear_reads_after(store, [&] { store.executor.deliver(ready, store.work); });
     if (store.work.writes.size() == 0) store.recycle();
@@ -83,33 +85,56 @@ class scheduler {
     clear();
   }
 
+  /// One thread runs the writes and their previews while another computes the scores, which need none of them.
+  void score_beside_previews(node_tables<B, Net>& store) {
+    const tables<B> ready = store.upload_features();
+    std::atomic<bool> failed = false;
+    clear_reads_after(store, [&] {
+      on_threads(2, failed, [&](std::size_t worker) {
+        if (worker == 1) return helpers_.front().deliver(ready, store.work.scores, no_reads_.previews);
+        store.executor.write(ready, store.work);
+        store.executor.deliver(ready, no_reads_.scores, store.work.previews);
+      });
+    });
+    store.recycle();
+  }
+
+  /// Calls `body(worker)` for each worker, in parallel. If one throws, `failed` is set, and this throws when all are
+  /// done.
+  static void on_threads([[maybe_unused]] std::size_t workers, [[maybe_unused]] std::atomic<bool>& failed,
+                         [[maybe_unused]] const auto& body) {
+    if constexpr (threaded_backend<B>) {
+      std::exception_ptr failure;
+      B(static_cast<int>(workers)).for_each_thread([&](std::size_t worker) {
+        try {
+          body(worker);
+        } catch (...) {
+          if (!failed.exchange(true)) failure = std::current_exception();
+        }
+      });
+      if (failure) std::rethrow_exception(failure);
+    }
+  }
+
   /// Worker 0 runs all the writes and then helps with the scores. A plan's scores wait until its writes are done.
   void run_queue([[maybe_unused]] node_tables<B, Net>& store) {
     if constexpr (threaded_backend<B>) {
       const tables<B> ready = store.reserve();
       std::atomic<std::size_t> written = 0;  // the number of plans whose writes are done
       std::atomic<std::size_t> next = 0;     // the first plan whose scores no worker has claimed
-      std::vector<std::exception_ptr> failures(helpers_.size() + 1);
       std::atomic<bool> failed = false;
-      B(static_cast<int>(failures.size())).for_each_thread([&](std::size_t worker) {
+      on_threads(helpers_.size() + 1, failed, [&](std::size_t worker) {
         plan_executor<B, Net>& executor = worker == 0 ? store.executor : helpers_[worker - 1];
-        try {
-          for (; worker == 0 && written < queued_; ++written) executor.write(ready, plans_[written]);
-          for (std::size_t i = 0; (i = next++) < queued_;) {
-            while (written <= i && !failed) std::this_thread::yield();
-            if (!failed) executor.deliver(ready, plans_[i]);
-          }
-        } catch (...) {
-          failures[worker] = std::current_exception();
-          failed = true;
+        for (; worker == 0 && written < queued_; ++written) executor.write(ready, plans_[written]);
+        for (std::size_t i = 0; (i = next++) < queued_;) {
+          while (written <= i && !failed) std::this_thread::yield();
+          if (!failed) executor.deliver(ready, plans_[i]);
         }
       });
-      for (const std::exception_ptr& failure : failures) {
-        if (failure) std::rethrow_exception(failure);
-      }
     }
   }
 
+  plan no_reads_;
   std::deque<plan_executor<B, Net>> helpers_;  // one for each thread but the first
   std::vector<plan> plans_;                    // kept after they have run, so that their vectors are reused
   std::size_t queued_ = 0;                     // the first so many of `plans_` are waiting, in order

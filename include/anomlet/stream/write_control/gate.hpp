@@ -94,8 +94,9 @@ struct predictor {
 struct gate {
   /// The threshold at which no write is ever skipped.
   static constexpr double never = std::numeric_limits<double>::infinity();
-  predictor harm;            ///< Gives the logit of a write being harmful.
-  double threshold = never;  ///< A write is skipped if that logit is above this.
+  predictor harm;                           ///< Gives the logit of a write being harmful.
+  double threshold = never;                 ///< A write is skipped if that logit is above this.
+  static constexpr bool order_free = true;  ///< See `order_free_policy`.
 
   /// True to write the event, false to skip it.
   bool operator()(const write_features& features) const {

@@ -23,11 +23,17 @@ concept index_policy = std::predicate<const P&, index_t>;
 
 /// A write policy that decides by what is known of the event: `policy(features)`, on a const policy and a
 /// `write_features`, is true to write and false to skip. Each time group must be computed before the next, which is
-/// slower.
+/// several times slower, unless it is an `order_free_policy`.
 ///
 /// `skip_above` and `gate` model it, and so does a lambda that takes a `const write_features&`.
 template <class P>
 concept feature_policy = std::predicate<const P&, const write_features&>;
+
+/// A `feature_policy` that remembers nothing between calls, and says so with `static constexpr bool order_free = true`.
+/// `run` may then ask it about events out of order, so that those which do not depend on each other are computed
+/// together. `skip_above` and `gate` model it.
+template <class P>
+concept order_free_policy = feature_policy<P> && P::order_free;
 
 /// An `index_policy` or a `feature_policy`. A type that is both is used as a `feature_policy`.
 template <class P>
@@ -67,7 +73,8 @@ inline write_listed write_at_random(index_t count, index_t skips, std::uint64_t 
 
 /// Skips the events that score above a threshold, to keep suspected anomalies out of memory.
 struct skip_above {
-  double logit;  ///< The highest logit that is still written.
+  double logit;                             ///< The highest logit that is still written.
+  static constexpr bool order_free = true;  ///< See `order_free_policy`.
 
   /// True if the event's logit is at most the threshold.
   bool operator()(const write_features& features) const { return features.logit <= logit; }
@@ -126,6 +133,35 @@ void score_and_decide(M& model, typename M::state& state, events batch, const P&
   proposals.clear();
 }
 
+/// Takes as many events from `first` on as the model can out of order, and returns their number.
+template <stateful_model M, order_free_policy P>
+index_t run_in_rounds(M& model, typename M::state& state, events range, index_t first, const P& policy,
+                      trajectory& result, const std::function<void(index_t)>& progress) {
+  std::vector<event> batch;
+  std::vector<double> logits;
+  std::vector<write_preview> previews;
+  std::vector<typename M::proposal> proposals;
+  index_t done = first;
+  const events rest = range.subspan(static_cast<std::size_t>(first));
+  return model.take_in_rounds(state, rest, [&](std::span<const index_t> round) {
+    batch.clear();
+    for (const index_t i : round) batch.push_back(rest[static_cast<std::size_t>(i)]);
+    logits.resize(batch.size());
+    previews.resize(batch.size());
+    std::size_t next = 0;
+    const auto record = [&](bool write) {
+      const auto at = static_cast<std::size_t>(first + round[next]);
+      result.logits[at] = logits[next];
+      result.previews[at] = previews[next++];
+      result.written[at] = write;
+      if (++done % 1024 == 0 && progress) progress(done);
+    };
+    sync_after(model, [&] {
+      score_and_decide(model, state, batch, policy, {0, logits.data(), previews.data(), false}, proposals, record);
+    });
+  });
+}
+
 }  // namespace detail
 
 /// Scores each event of a recorded stream, and then writes or skips it as a policy says. A decision changes only the
@@ -149,19 +185,25 @@ trajectory run(M& model, typename M::state& state, events range, const P& policy
                with_previews previews = with_previews::no, const std::function<void(index_t)>& progress = {}) {
   const bool previewed = feature_policy<P> || previews == with_previews::yes;
   const index_t size = std::ssize(range);
-  trajectory result{std::vector<double>(range.size()), std::vector<write_preview>(previewed ? range.size() : 0), {}};
+  trajectory result{std::vector<double>(range.size()), std::vector<write_preview>(previewed ? range.size() : 0),
+                    std::vector<bool>(range.size())};
   std::vector<typename M::proposal> proposals;
   detail::sync_after(model, [&] {
     for (index_t first = 0, last = 0; first < size; first = last) {
       // A feature policy waits for its scores, so it is given a whole time group for each wait.
       last = feature_policy<P> ? model.groups().cut(range, first + 1) : first + 1;
+      auto decided = static_cast<std::size_t>(first);
       detail::score_and_decide(model, state, event_range{first, last}.of(range), policy,
                                {.first_index = first,
                                 .logits = result.logits.data() + first,
                                 .previews = previewed ? result.previews.data() + first : nullptr,
                                 .sync = false},
-                               proposals, [&](bool write) { result.written.push_back(write); });
+                               proposals, [&](bool write) { result.written[decided++] = write; });
       if (progress && last / 1024 != first / 1024) progress(last);
+      if constexpr (order_free_policy<P> &&
+                    requires(void (*take)(std::span<const index_t>)) { model.take_in_rounds(state, range, take); }) {
+        if (first == 0) last += detail::run_in_rounds(model, state, range, last, policy, result, progress);
+      }
     }
   });
   const auto bad = std::ranges::find_if(result.logits, [](double logit) { return !std::isfinite(logit); });
