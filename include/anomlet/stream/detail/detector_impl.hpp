@@ -4,9 +4,17 @@
 #include <anomlet/stream/engine.hpp>
 #include <anomlet/stream/session.hpp>
 #include <anomlet/stream/trainer.hpp>
+#include <anomlet/stream/write_control/gate.hpp>
 #include <anomlet/stream/write_control/influence.hpp>
 
 namespace anomlet::stream::detail {
+
+/// An `any_policy` hides that its policy is an `order_free_policy`, so this says it again.
+struct known_order_free {
+  static constexpr bool order_free = true;
+  const std::variant_alternative_t<1, any_policy>* policy;
+  bool operator()(const write_features& features) const { return (*policy)(features); }
+};
 
 template <backend B, memory_network<B> Net>
 class cursor_impl final : public cursor {
@@ -17,6 +25,9 @@ class cursor_impl final : public cursor {
 
   trajectory run(events next, const any_policy& policy, with_previews previews, const on_progress& progress) override {
     auto copy = model_.snapshot(state_);
+    if (const auto* const erased = std::get_if<1>(&policy);
+        erased && (erased->target<gate>() || erased->target<skip_above>()))
+      return stream::run(model_, copy, next, known_order_free{erased}, previews, progress);
     return std::visit([&](const auto& decide) { return stream::run(model_, copy, next, decide, previews, progress); },
                       policy);
   }

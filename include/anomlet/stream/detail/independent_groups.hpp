@@ -43,7 +43,7 @@ class independent_groups {
   }
 
  private:
-  static constexpr index_t most_waiting = 48;  // events; looking further finds few more that are ready
+  static constexpr index_t most_waiting = 64;  // events; looking further finds few more that are ready
   static constexpr std::size_t slots = 1U << 15U;
 
   /// Nodes that share a slot only make a group wait longer than it must.

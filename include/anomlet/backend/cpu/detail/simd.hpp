@@ -53,11 +53,23 @@ struct simd {
     }
   }
 #else
+#if defined(EIGEN_VECTORIZE_AVX2)
+  ANOMLET_KERNEL static simd load_first(const T* from, index_t count) {
+    const __m256i words = _mm256_set1_epi32(static_cast<int>(count * index_t{sizeof(T) / 4}));
+    const __m256i mask = _mm256_cmpgt_epi32(words, _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+    if constexpr (std::is_same_v<T, float>) {
+      return wrap(_mm256_maskload_ps(from, mask));
+    } else {
+      return wrap(_mm256_maskload_pd(from, mask));
+    }
+  }
+#else
   [[gnu::noinline]] static simd load_first(const T* from, index_t count) {
     T values[lanes] = {};
     std::copy_n(from, count, values);
     return load(values);
   }
+#endif
   [[gnu::noinline]] void store_first(T* to, index_t count) const {
     T values[lanes];
     store(values);
