@@ -35,11 +35,6 @@ def run_benchmarks(program: Path, pattern: str, *arguments: object) -> list[dict
     return json.loads(run(program, *flags, *arguments))["benchmarks"]
 
 
-def median_of_three(program: Path, pattern: str, *arguments: object) -> dict[str, Any]:
-    rows = run_benchmarks(program, pattern, "--benchmark_repetitions=3", *arguments)
-    return next(row for row in rows if row.get("aggregate_name") == "median")
-
-
 def median_seconds(once: Callable[[], object], budget: float, least: int = 3) -> float:
     """Of at least `least` calls. If that is several, one more comes first, to warm up."""
     if least > 1:

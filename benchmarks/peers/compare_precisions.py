@@ -1,18 +1,12 @@
-"""Sets each CPU precision of the video models beside every peer, with its error, and prints two tables.
-
-The sides take turns for several rounds, so that a machine whose speed drifts treats them alike.
-"""
+"""Sets each CPU precision of the video models beside every peer, with its error, and prints two tables."""
 
 import argparse
-import json
-import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +16,7 @@ import torch
 from common import HERE, Table, figure, options, run, run_benchmarks
 from models import MODELS, Scorer, save_weights
 from runtimes import convert_for_openvino
+from turns import Timer, start_peer, take_turns
 from workload import Ours, Workload
 
 WORKLOADS = [
@@ -54,15 +49,11 @@ NEGLIGIBLE_ERROR = 1e-3
 
 @dataclass
 class Side:
+    seconds: float
     error: float
-    timer: Callable[[], float]
-    rounds: list[float] = field(default_factory=list)
-
-    def seconds(self) -> float:
-        return statistics.median(self.rounds)
 
     def cell(self) -> str:
-        return f"{figure(1000 * self.seconds())} ({self.error:.0e})".replace("e-0", "e-").replace("0e+00", "0")
+        return f"{figure(1000 * self.seconds)} ({self.error:.0e})".replace("e-0", "e-").replace("0e+00", "0")
 
 
 Race = dict[str, Side]
@@ -75,31 +66,6 @@ def peers_for(job: str) -> list[str]:
     return names if job == "score" else names[names.index("eager") :]
 
 
-def take_turns(sides: Race, rounds: int) -> Race:
-    for _ in range(rounds):
-        for side in sides.values():
-            side.rounds.append(side.timer())
-    return sides
-
-
-def start_peer(
-    given: argparse.Namespace, name: str, work: Workload, folder: Path, running: ExitStack
-) -> Callable[[], float]:
-    words = sys.executable, HERE / "video_peer.py", work.model, work.job, name, folder, "--serve"
-    command = [*map(str, words), f"--threads={given.threads}", f"--seconds={given.seconds}"]
-    peer = running.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
-
-    def answer() -> dict[str, float]:
-        return json.loads(next(line for line in peer.stdout or [] if line.startswith("{")))
-
-    def timer() -> float:
-        print(file=peer.stdin, flush=True)
-        return answer()["seconds"]
-
-    answer()
-    return timer
-
-
 def our_seconds(given: argparse.Namespace, precision: str, work: Workload) -> float:
     words = f"--benchmark_min_time={given.seconds}", f"--threads={given.threads}", work.job, *work.shape
     return run_benchmarks(given.bin / f"bench_{work.model}", f"/cpu/{precision}/", *words)[0]["real_time"] / 1000
@@ -107,17 +73,20 @@ def our_seconds(given: argparse.Namespace, precision: str, work: Workload) -> fl
 
 def race_in_memory(given: argparse.Namespace, work: Workload, folder: Path) -> Race:
     work.save(folder)
-    sides: Race = {}
+    flags = folder, "--serve", f"--threads={given.threads}", f"--seconds={given.seconds}"
     with ExitStack() as running:
-        timers = {name: start_peer(given, name, work, folder, running) for name in peers_for(work.job)}
-        exact = np.load(folder / "eager.npy")
-        for precision in PRECISIONS:
-            error = Ours(given.bin, given.threads, precision=precision).check(work, folder, [exact])
-            sides[precision] = Side(error, partial(our_seconds, given, precision, work))
-        for name, timer in timers.items():
-            gap = abs(np.load(folder / f"{name}.npy") - exact).max()
-            sides[name] = Side(float(gap if work.job == "score" else gap / exact), timer)
-        return take_turns(sides, given.rounds)
+        peers = {
+            name: start_peer(running, "video_peer.py", work.model, work.job, name, *flags)
+            for name in peers_for(work.job)
+        }
+        seconds = take_turns(
+            {each: partial(our_seconds, given, each, work) for each in PRECISIONS} | peers, given.rounds
+        )
+    exact = np.load(folder / "eager.npy")
+    errors = {each: Ours(given.bin, given.threads, precision=each).check(work, folder, [exact]) for each in PRECISIONS}
+    for name in peers:
+        errors[name] = float(abs(np.load(folder / f"{name}.npy") - exact).max() / (exact if work.job == "train" else 1))
+    return {name: Side(seconds[name], errors[name]) for name in seconds}
 
 
 def race_from_files(given: argparse.Namespace, name: str, shapes: list[tuple[int, int]], folder: Path) -> Race:
@@ -140,28 +109,23 @@ def race_from_files(given: argparse.Namespace, name: str, shapes: list[tuple[int
 
     ours = given.bin / name, "score", "--weights", folder / "weights.safetensors", "--list", folder / "videos.list"
     flags = "--layout=crop,time", f"--threads={given.threads}"
-    sides = {
-        each: Side(0, partial(timed, *ours, *flags, f"--precision={each}", "--out", folder / each))
-        for each in PRECISIONS
+    timers: dict[str, Timer] = {
+        each: partial(timed, *ours, *flags, f"--precision={each}", "--out", folder / each) for each in PRECISIONS
     }
     for peer in "openvino", "openvino_int8", "onnxruntime":
-        sides[peer] = Side(
-            0, partial(timed, sys.executable, HERE / "command_peer.py", peer, name, folder, given.threads)
-        )
-    take_turns(sides, given.rounds)
+        timers[peer] = partial(timed, sys.executable, HERE / "command_peer.py", peer, name, folder, given.threads)
+    seconds = take_turns(timers, given.rounds)
 
     def scores(side: str) -> Any:
         return np.concatenate([np.load(folder / side / f"video{i}.npy") for i in range(len(videos))])
 
-    for each, side in sides.items():
-        side.error = float(abs(scores(each) - scores("onnxruntime")).max())
-    return sides
+    return {each: Side(seconds[each], float(abs(scores(each) - scores("onnxruntime")).max())) for each in seconds}
 
 
 def ratio_to(peer: Side, sides: Race) -> float:
     """With our fastest precision of those that are accurate enough."""
     allowed = max(peer.error, NEGLIGIBLE_ERROR)
-    return peer.seconds() / min(sides[each].seconds() for each in PRECISIONS if sides[each].error <= allowed)
+    return peer.seconds / min(sides[each].seconds for each in PRECISIONS if sides[each].error <= allowed)
 
 
 def print_tables(races: dict[tuple[str, str], Race]) -> None:

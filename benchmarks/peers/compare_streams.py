@@ -6,14 +6,17 @@ PyG's TGN is another network, so it is our logits and the oracle's that are chec
 import argparse
 import sys
 import tempfile
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import stream_model
 import torch
-from common import Table, figure, median_of_three, options, run, run_peer
+from common import Table, figure, options, run, run_benchmarks
 from models import save_weights
 from stream_fixtures import logits
+from turns import Timer, start_peer, take_turns
 
 JOBS = {
     "score": "Recorded stream: exact, against stale batches of 200",
@@ -49,26 +52,32 @@ def check_agreement(given: argparse.Namespace, events: Path, folder: Path) -> No
 
 def compare(given: argparse.Namespace, job: str, features: int, events: Path, table: Table) -> None:
     threads = f"--threads={given.threads}"
-    peers = {
-        name: run_peer("stream_peer.py", PEERS_JOBS.get(job, job), name, events, f"--features={features}", threads)[
-            "rate"
-        ]
-        for name in (["eager"] if job == "label" else ["eager", "compiled"])
-    }
+    floors = {}
 
-    def ours_at(precision: str) -> dict[str, float]:
-        return median_of_three(given.bin / "bench_tgn", f"/{job}/cpu/{precision}/file/{features}/", threads, events)
+    def our_rate(precision: str) -> float:
+        row = run_benchmarks(given.bin / "bench_tgn", f"/{job}/cpu/{precision}/file/{features}/", threads, events)[0]
+        floors[precision] = row["floor"]
+        return row["events"]
 
-    ours, best = ours_at("float64" if job == "label" else "float32"), max(peers.values())
-    cells = figure(ours["events"]), f"{ours['floor']:.2f}", figure(peers["eager"]), figure(peers.get("compiled"))
-    narrow = "" if job == "label" else f"{ours_at('int16')['events'] / best:.1f}"
-    table.row(JOBS[job], features, *cells, table.ratio(ours["events"] / best), narrow)
+    precisions = ["float64"] if job == "label" else ["float32", "int16"]
+    peers = ["eager"] if job == "label" else ["eager", "compiled"]
+    timers: dict[str, Timer] = {each: partial(our_rate, each) for each in precisions}
+    with ExitStack() as running:
+        for name in peers:
+            words = PEERS_JOBS.get(job, job), name, events, f"--features={features}", threads
+            timers[name] = start_peer(running, "stream_peer.py", *words)
+        rates = take_turns(timers, given.rounds)
+    ours, best = precisions[0], max(rates[name] for name in peers)
+    cells = figure(rates[ours]), f"{floors[ours]:.2f}", figure(rates["eager"]), figure(rates.get("compiled"))
+    narrow = f"{rates['int16'] / best:.1f}" if "int16" in rates else ""
+    table.row(JOBS[job], features, *cells, table.ratio(rates[ours] / best), narrow)
 
 
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("--events", type=Path, help="a real stream; the default is a synthetic one")
     parser.add_argument("--only", choices=JOBS, nargs="+")
+    parser.add_argument("--rounds", type=int, default=3)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         events = Path(folder) / "events.csv"

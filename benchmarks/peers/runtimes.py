@@ -1,6 +1,8 @@
 """ONNX Runtime and OpenVINO, which score an exported model. This imports no PyTorch, so that scripts start fast."""
 
+import sys
 from collections.abc import Callable, Iterable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +20,10 @@ def convert_for_openvino(folder: Path, examples: Iterable[Any] | None) -> None:
     model = openvino.Core().read_model(folder / "model.onnx")
     openvino.save_model(model, folder / "model.xml", compress_to_fp16=False)
     if examples is not None:
-        import nncf
+        with redirect_stdout(sys.stderr):  # it reports its progress
+            import nncf
 
-        nncf.disable_progress_bars()
-        quantised = nncf.quantize(model, nncf.Dataset(list(examples)), model_type=nncf.ModelType.TRANSFORMER)
+            quantised = nncf.quantize(model, nncf.Dataset(list(examples)), model_type=nncf.ModelType.TRANSFORMER)
         openvino.save_model(quantised, folder / "int8.xml", compress_to_fp16=False)
 
 

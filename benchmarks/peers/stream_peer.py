@@ -4,7 +4,6 @@ PyG's model is that of its own TGN example at width 172, given our task: one log
 """
 
 import argparse
-import json
 import os
 import time
 from collections.abc import Callable
@@ -17,6 +16,7 @@ import numpy as np
 import stream_model
 import torch
 from torch import Tensor
+from turns import serve
 
 # PyG 2.8 still calls this as it is imported, on classes that TGN does not use.
 torch.jit.script = getattr(torch.jit, "script", lambda target: target)
@@ -113,11 +113,13 @@ def main() -> None:
     torch.set_num_threads(given.threads)
     table = np.loadtxt(given.events, delimiter=",", skiprows=1, max_rows=20000)
     once = (oracle_pass if given.job == "label" else pyg_pass)(given, table, torch.rand(len(table), given.features))
-    rates = []
-    for _ in range(3):  # the first is warm-up, and so the slowest
+
+    def rate() -> float:
         start = time.perf_counter()
-        rates.append(once() / (time.perf_counter() - start))
-    print(json.dumps({"rate": max(rates)}))
+        return once() / (time.perf_counter() - start)
+
+    once()
+    serve(rate)
 
 
 if __name__ == "__main__":

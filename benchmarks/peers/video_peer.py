@@ -6,7 +6,6 @@ Each peer gets huge pages and no denormals. With --serve, it times itself again 
 import argparse
 import json
 import os
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from models import MODELS, Scorer
 from runtimes import OPENVINO, RUNTIMES, convert_for_openvino, open_runtime
 from torch import Tensor
 from torch_steps import ON_CPU, Peer
+from turns import serve
 
 
 def peak_mib() -> float:
@@ -61,12 +61,10 @@ def main() -> None:
         once = peer.step(given.job, weights, x)
     if given.job == "score":
         np.save(given.folder / f"{given.peer}.npy", once())
-    if not given.serve:
+    if given.serve:
+        serve(lambda: median_seconds(once, given.seconds, least=1))
+    else:
         print(json.dumps({"seconds": median_seconds(once, given.seconds), "peak_mib": peak_mib(), "idle_mib": idle}))
-        return
-    print(json.dumps({"ready": True}), flush=True)
-    for _ in sys.stdin:
-        print(json.dumps({"seconds": median_seconds(once, given.seconds, least=1)}), flush=True)
 
 
 if __name__ == "__main__":
