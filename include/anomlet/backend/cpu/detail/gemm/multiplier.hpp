@@ -57,14 +57,14 @@ class multiplier {
 
   /// Packs the right operand and multiplies by it, a part at a time, so that the copy is small and stays in the cache.
   void narrow_in_parts(int threads, const product<T>& work) {
-    constexpr index_t most_terms = 2 << 20;
+    constexpr index_t terms_each = index_t{1} << 20U;  // of the right operand, for each thread
     const gemm_shape& all = work.sizes;
     // Each thread takes whole matrices if it can, and then need not wait for the others between parts.
     const bool by_matrix = all.batch >= threads && (all.batch % threads == 0 || all.batch >= 4 * threads);
     const int threads_each = by_matrix ? 1 : threads;
     gemm_shape part = all;
     part.batch = 1;
-    part.k = std::min(all.k, round_up(std::max<index_t>(1, most_terms / 2 * threads_each / all.n), 512));
+    part.k = std::min(all.k, round_up(std::max<index_t>(1, terms_each * threads_each / all.n), 512));
     T* const scratch = scratch_for(*products_.narrow, threads);
     T* const panels = panels_.reserve(products_.narrow->room_for(part, by_matrix ? threads : 1));
 
