@@ -60,7 +60,7 @@ class multiplier {
     constexpr index_t terms_each = index_t{1} << 20U;  // of the right operand, for each thread
     const gemm_shape& all = work.sizes;
     // Each thread takes whole matrices if it can, and then need not wait for the others between parts.
-    const bool by_matrix = all.batch >= threads && (all.batch % threads == 0 || all.batch >= 4 * threads);
+    const bool by_matrix = all.batch >= threads && (all.batch % threads == 0 || all.batch >= index_t{4} * threads);
     const int threads_each = by_matrix ? 1 : threads;
     gemm_shape part = all;
     part.batch = 1;
