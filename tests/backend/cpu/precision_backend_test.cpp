@@ -238,7 +238,7 @@ std::vector<float> through_a_layer(Device device) {
   nn::initialiser init(0);
   const nn::linear<Device> layer(init, 64, 48);
   inference<Device> ctx(std::move(device));
-  const auto x = ctx.upload(random_values<float>(5 * 64, 1), shape{5, 64});
+  const auto x = ctx.upload(random_values<float>(index_t{5} * 64, 1), shape{5, 64});
   std::vector<float> first = layer(ctx, x).read();
   EXPECT_EQ(layer(ctx, x).read(), first);
   return first;
