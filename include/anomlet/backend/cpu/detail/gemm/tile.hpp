@@ -177,17 +177,15 @@ class tile_walk {
 
   /// Writes `factor * sum(row, p)`, with the addend, to the result.
   ANOMLET_KERNEL void store(packet factor, const auto& sum) const {
-    packet sums[Rows][Width];
-    for_each_sum([&](index_t row, index_t p) ANOMLET_INLINED { sums[row][p] = sum(row, p); });
     if (work_.cols < Width * lanes) {
       packet spilled[Rows * Width];
-      for_each_sum([&](index_t row, index_t p) ANOMLET_INLINED { spilled[row * Width + p] = sums[row][p]; });
+      for_each_sum([&](index_t row, index_t p) ANOMLET_INLINED { spilled[row * Width + p] = sum(row, p); });
       return store_narrow(work_, spilled, Width, factor);
     }
     const view<T> out{work_.out, Rows, work_.cols, work_.out_stride};
     const view<const T> addend{work_.addend, Rows, work_.cols, work_.addend_stride};
     for_each_sum([&](index_t row, index_t p) ANOMLET_INLINED {
-      multiply_add(sums[row][p], factor, packet::load(addend[row] + p * lanes)).store(out[row] + p * lanes);
+      multiply_add(sum(row, p), factor, packet::load(addend[row] + p * lanes)).store(out[row] + p * lanes);
     });
   }
 

@@ -8,14 +8,15 @@ namespace anomlet::detail::host {
 template <class T>
 struct plain_kernel {
   using scalar = T;
-  static constexpr kernel_layout layout{.rows = 6,
-                                        .width = vector_registers / 8,
-                                        .depth = 2048 / sizeof(T),
-                                        .terms_per_word = 1,
-                                        .notes = 0,
-                                        .fetch_words = 4,
-                                        .task_rows = 768,
-                                        .task_cols = 512};
+  static constexpr kernel_layout layout{
+      .rows = 6,
+      .width = vector_registers / 8,
+      .depth = 2048 / sizeof(T),
+      .terms_per_word = 1,
+      .notes = 0,
+      .fetch_words = vector_registers / 8,  // more would push a sum out of 16 registers
+      .task_rows = 768,
+      .task_cols = 512};
 
   template <class Walk>
   ANOMLET_KERNEL static void multiply(Walk& walk) {
