@@ -1,19 +1,15 @@
 #include <anomlet/backend/cpu/detail/gemm/kernels/paired.hpp>
 #include <anomlet/backend/cpu/detail/gemm/method.hpp>
 
-#include "support/numbers.hpp"
+#include "support/gemm_operands.hpp"
 
 // Paired products are the default only on some processors, so these ask for them directly.
 namespace test::pairing_test {
 using namespace anomlet;
 
-struct operands {
-  gemm_shape sizes;
-  std::vector<float> left = random_values<float>(sizes.m * sizes.k, 1, 0, 1);  // positive, as after a ReLU
-  std::vector<float> right = random_values<float>(sizes.k * sizes.n, 2);
-
-  float& a(index_t row, index_t k) { return left[row * sizes.k + k]; }
-  float& b(index_t k, index_t col) { return right[k * sizes.n + col]; }
+struct operands : gemm_operands {
+  /// The left operand is positive, as after a ReLU.
+  explicit operands(const gemm_shape& of) : gemm_operands{of, random_values<float>(of.m * of.k, 1, 0, 1)} {}
 
   [[nodiscard]] std::vector<float> multiplied(int threads = 1) const {
     std::vector<float> out(sizes.m * sizes.n);
@@ -28,23 +24,7 @@ struct operands {
     return out;
   }
 
-  /// The largest error of any result, as a share of the sum of its own terms' sizes.
-  double worst_error() {
-    const std::vector<float> found = multiplied();
-    double worst = 0;
-    for (index_t i = 0; i < std::ssize(found); ++i) {
-      double exact = 0;
-      double bound = 0;
-      for (index_t k = 0; k < sizes.k; ++k) {
-        const double term = static_cast<double>(a(i / sizes.n, k)) * b(k, i % sizes.n);
-        exact += term;
-        bound += std::abs(term);
-      }
-      if (found[i] != exact && !(std::abs(found[i] - exact) <= worst * bound))
-        worst = std::abs(found[i] - exact) / bound;
-    }
-    return worst;
-  }
+  double worst_error() { return worst_error_of(multiplied()); }
 };
 
 constexpr double rounding = 1e-6;
@@ -55,8 +35,8 @@ float power_of_ten(std::uint64_t seed, index_t index) {
 
 TEST(paired_product, is_exact_to_rounding_at_any_size_and_thread_count) {
   for (std::uint64_t seed = 0; seed < 30; ++seed) {
-    operands product{{random_size(seed, 0, 1, seed == 7 ? 300 : 20), random_size(seed, 1, 1, 140),
-                      random_size(seed, 2, 48, seed % 5 == 0 ? 1100 : 70)}};
+    operands product(gemm_shape{random_size(seed, 0, 1, seed == 7 ? 300 : 20), random_size(seed, 1, 1, 140),
+                                random_size(seed, 2, 48, seed % 5 == 0 ? 1100 : 70)});
     EXPECT_LE(product.worst_error(), rounding) << seed;
     EXPECT_EQ(product.multiplied(1), product.multiplied(3)) << seed;
   }
@@ -64,7 +44,7 @@ TEST(paired_product, is_exact_to_rounding_at_any_size_and_thread_count) {
 
 TEST(paired_product, does_not_depend_on_the_units_of_rows_inputs_or_outputs) {
   for (const int which : {1, 2, 4, 7}) {
-    operands product{{9, 70, 200}};
+    operands product(gemm_shape{9, 70, 200});
     const auto unit = [which](int axis, index_t index) { return (which & axis) != 0 ? power_of_ten(axis, index) : 1; };
     for (index_t k = 0; k < product.sizes.k; ++k) {
       for (index_t row = 0; row < product.sizes.m; ++row) product.a(row, k) *= unit(1, row) * unit(2, k);
@@ -77,7 +57,7 @@ TEST(paired_product, does_not_depend_on_the_units_of_rows_inputs_or_outputs) {
 TEST(paired_product, keeps_huge_inputs_out_of_the_outputs_that_ignore_them) {
   for (const index_t users : {0, 1, 20, 64, 127}) {
     for (const index_t huge : {1, 12, 24, 25, 60, 99}) {
-      operands product{{9, 128, 100}};
+      operands product(gemm_shape{9, 128, 100});
       for (index_t k = 0; k < huge; ++k) {
         for (index_t row = 1; row < product.sizes.m; ++row) product.a(row, k) *= 1e9F;
         for (index_t col = users; col < product.sizes.n; ++col) product.b(k, col) = 0;
@@ -88,7 +68,7 @@ TEST(paired_product, keeps_huge_inputs_out_of_the_outputs_that_ignore_them) {
 }
 
 TEST(paired_product, keeps_zeros_exact_and_a_nan_in_its_row) {
-  operands product{{9, 64, 100}};
+  operands product(gemm_shape{9, 64, 100});
   for (index_t k = 0; k < product.sizes.k; ++k) product.a(2, k) = product.b(k, 5) = 0;
   const std::vector<float> clean = product.multiplied();
   product.a(4, 99) = std::nanf("");

@@ -4,19 +4,14 @@
 #include <anomlet/nn.hpp>
 #include <numeric>
 
-#include "support/numbers.hpp"
+#include "support/gemm_operands.hpp"
 
 namespace test::cpu_precision_test {
 using namespace anomlet;
 namespace host = anomlet::detail::host;
 
-struct operands {
-  gemm_shape sizes;
-  std::vector<float> left = random_values<float>(sizes.m * sizes.k, 1);
-  std::vector<float> right = random_values<float>(sizes.k * sizes.n, 2);
-
-  float& a(index_t row, index_t k) { return left[row * sizes.k + k]; }
-  float& b(index_t k, index_t col) { return right[k * sizes.n + col]; }
+struct operands : gemm_operands {
+  explicit operands(const gemm_shape& of) : gemm_operands{of} {}
 
   [[nodiscard]] std::vector<float> by(const host::gemm_method<float>& method) const {
     std::vector<float> out(sizes.m * sizes.n, 7);
@@ -32,23 +27,7 @@ struct operands {
     return by(*host::products_named<float>(precision_name).narrow);
   }
 
-  /// The largest error of any result, as a share of the sum of its own terms' sizes.
-  double worst_error(std::string_view precision_name) {
-    const std::vector<float> found = at(precision_name);
-    double worst = 0;
-    for (index_t i = 0; i < std::ssize(found); ++i) {
-      double exact = 0;
-      double bound = 0;
-      for (index_t k = 0; k < sizes.k; ++k) {
-        const double term = static_cast<double>(a(i / sizes.n, k)) * b(k, i % sizes.n);
-        exact += term;
-        bound += std::abs(term);
-      }
-      const double error = std::abs(found[i] - exact);
-      if (!(error <= worst * bound)) worst = std::isnan(error) ? INFINITY : error / bound;
-    }
-    return worst;
-  }
+  double worst_error(std::string_view precision_name) { return worst_error_of(at(precision_name)); }
 };
 
 /// A block of a row or column, rounded as docs/design.md says, one number at a time.
@@ -106,8 +85,9 @@ void expect_defined_bits(operands& product) {
 TEST(int16_product, has_the_bits_of_its_definition_with_every_kernel) {
   for (std::uint64_t seed = 0; seed < 16; ++seed) {
     SCOPED_TRACE(seed);
-    operands product{{random_size(seed, 0, 1, 20), random_size(seed, 1, 32, seed == 3 ? 600 : 100),
-                      random_size(seed, 2, 32, seed % 4 == 0 ? 600 : 80), 1, seed % 2 == 0 ? 1 : -0.3, seed % 3 == 0}};
+    operands product(gemm_shape{random_size(seed, 0, 1, 20), random_size(seed, 1, 32, seed == 3 ? 600 : 100),
+                                random_size(seed, 2, 32, seed % 4 == 0 ? 600 : 80), 1, seed % 2 == 0 ? 1 : -0.3,
+                                seed % 3 == 0});
     expect_defined_bits(product);
   }
 }
@@ -118,7 +98,7 @@ TEST(int16_product, cannot_overflow) {
   for (const index_t large : {1, 2, 7, 8, 9, 33, 255, 256}) {
     for (const float rest : {0.F, 0.0019F, 0.5F}) {
       SCOPED_TRACE(message(large, " of 1, and the rest ", rest));
-      operands product{{2, 32, 256}};
+      operands product(gemm_shape{2, 32, 256});
       for (index_t k = 0; k < 256; ++k) {
         product.a(1, k) = -(product.a(0, k) = product.b(k, 1) = k < large ? 1 : rest);
         product.b(k, 0) = 1;
@@ -133,7 +113,7 @@ constexpr std::array<std::pair<std::string_view, double>, 2> limits{{{"int16", 1
 TEST(narrow_product, does_not_depend_on_the_units_of_rows_or_channels) {
   for (const auto& [name, limit] : limits) {
     for (const float all : {1.F, 1e-12F, 1e12F}) {
-      operands product{{9, 70, 300}};
+      operands product(gemm_shape{9, 70, 300});
       const auto unit = [](std::uint64_t seed, index_t index) {
         return std::pow(10.F, static_cast<float>(random_size(seed, index, -7, 7)));
       };
@@ -149,7 +129,7 @@ TEST(narrow_product, does_not_depend_on_the_units_of_rows_or_channels) {
 TEST(narrow_product, survives_one_huge_channel) {
   for (const auto& [name, limit] : limits) {
     const auto error_with = [precision_name = name](float input, float weight, float output) {
-      operands product{{9, 70, 300}};
+      operands product(gemm_shape{9, 70, 300});
       for (index_t row = 0; row < product.sizes.m; ++row) product.a(row, 5) = input;
       for (index_t col = 0; col < product.sizes.n; ++col) product.b(5, col) = weight * (col % 2 == 0 ? 1.F : -0.7F);
       for (index_t k = 0; k < product.sizes.k; ++k) product.b(k, 3) *= output;
@@ -165,7 +145,7 @@ TEST(narrow_product, survives_one_huge_channel) {
 
 TEST(narrow_product, keeps_zeros_exact_and_what_is_not_finite_in_its_row) {
   for (const auto& [name, limit] : limits) {
-    operands product{{9, 64, 100}};
+    operands product(gemm_shape{9, 64, 100});
     for (index_t k = 0; k < product.sizes.k; ++k) product.a(2, k) = product.b(k, 5) = 0;
     const std::vector<float> clean = product.at(name);
     product.a(4, 99) = std::bit_cast<float>(0x7FFFFFFF);  // a NaN that rounding up would turn into 0
@@ -184,7 +164,7 @@ TEST(narrow_product, keeps_zeros_exact_and_what_is_not_finite_in_its_row) {
 
 TEST(narrow_product, stays_finite_at_the_ends_of_the_range) {
   for (const auto& [name, limit] : limits) {
-    operands product{{3, 32, 64}};
+    operands product(gemm_shape{3, 32, 64});
     for (index_t k = 0; k < 64; ++k) product.a(0, k) *= 1e36F, product.a(1, k) *= 1e-29F;
     EXPECT_LE(product.worst_error(name), 2 * limit) << name;
     for (index_t k = 0; k < 64; ++k) product.a(2, k) *= 1e-37F;
@@ -194,7 +174,7 @@ TEST(narrow_product, stays_finite_at_the_ends_of_the_range) {
 }
 
 TEST(bfloat16_product, rounds_to_the_nearest_with_ties_to_even) {
-  operands product{{4, 32, 32}};
+  operands product(gemm_shape{4, 32, 32});
   std::ranges::fill(product.left, 0);
   std::ranges::fill(product.right, 1);
   constexpr float step = 1.F / 128;
